@@ -53,6 +53,11 @@ from keras import layers
 # Feed it white noise, and the output is an **ARMA$(p, q)$** series. With $p = 0$ it is a moving
 # average, **MA$(q)$**.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Engineers call a time series a signal. Point out that the sum starts at $i = 0$: a filter
+# estimates the present, so it may read $x_t$ itself. Ask which weights give exponential smoothing:
+# $\theta_0 = \alpha$ and $\phi_1 = 1 - \alpha$.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Two kinds of filter: FIR and IIR
 
@@ -62,6 +67,11 @@ nnts.diagrams.filter_taps()
 # %% [markdown] slideshow={"slide_type": "-"}
 # Without feedback a single pulse is forgotten after $q$ steps: a **finite impulse response** (FIR).
 # With feedback it echoes for ever: an **infinite impulse response** (IIR).
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Send a single 1 through the diagram, one delay at a time. Ask which arrows must go for the echo to
+# end: those weighted by $\phi$. "Infinite" describes how long the response lasts, and not how large
+# it is.
 
 # %% [markdown]
 # Here $x_t$ is the reading at time $t$ itself, since a filter estimates the present. SciPy runs any
@@ -73,6 +83,10 @@ nnts.diagrams.filter_taps()
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A running mean (FIR) and exponential smoothing (IIR)
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A week of Melbourne's hourly temperature, after a mean of $N$ hours, and after exponential
+# smoothing with $\alpha = 2 / (N + 1)$. On the right is each filter's output for a single pulse.
 
 # %% slideshow={"slide_type": "-"} alt="Left: a week of hourly temperature with two smoothed versions, both late. The 24-hour mean has lost the daily wave, and exponential smoothing keeps a small one. Right: their impulse responses, a flat block and a decaying curve."
 temperature = nnts.load("electricity")["temperature_c"].resample("h").mean().to_numpy()
@@ -98,6 +112,11 @@ nnts.slider(draw_smoothers, N=(2, 48, 1))
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Smoothing causes delay. The mean of 24 hours cancels any wave that repeats daily.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# This $\alpha$ gives the inputs of both filters the same mean age. Ask at which other $N$ the mean
+# will lose the daily wave, and then move the slider there: 48, two whole cycles. Exponential
+# smoothing weakens the wave at every setting, and never cancels it.
 
 # %% tags=["claim"]
 noise = np.random.default_rng(0).normal(size=100_000)
@@ -185,6 +204,11 @@ def exercise_1(pulse_response, settled):
 # The outputs are 1, 1.5, 0.75 and 0.375, halving for ever after. A steady input gives
 # $\hat{y} = 2 + 0.5\, \hat{y}$, so $\hat{y} = 4$.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Write the three terms in columns on the board. A second output of 1 means that the feedback was
+# forgotten. Ask what the whole impulse response adds up to: 4, the settled value, since a steady
+# input is a pulse at every step.
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### Can a filter explode?
 #
@@ -195,22 +219,51 @@ def exercise_1(pulse_response, settled):
 # An FIR output never exceeds $\sum_i |\theta_i|$. An IIR output can explode, as $\hat{y}_t = x_t +
 # 1.1\, \hat{y}_{t-1}$ does. Feedback gives a long memory at the risk of instability.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for the borderline case. With $\phi_1 = 1$ the filter is a running sum, and a steady input
+# makes it grow without limit. A bounded input therefore proves nothing about the output.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Every such filter is a linear RNN
 #
-# $$h_t = \underbrace{\begin{pmatrix} \theta_0 \\ \theta_1 \\ \theta_2 \end{pmatrix}}_{U} x_t +
-# \underbrace{\begin{pmatrix} \phi_1 & 1 & 0 \\ \phi_2 & 0 & 1 \\ 0 & 0 & 0 \end{pmatrix}}_{W} h_{t-1},
-# \qquad \hat{y}_t = \begin{pmatrix} 1 & 0 & 0 \end{pmatrix} h_t .$$
+# $$\begin{aligned}
+# h_t &= \underbrace{\begin{pmatrix} \theta_0 \\ \theta_1 \\ \theta_2 \end{pmatrix}}_{U} x_t +
+# \underbrace{\begin{pmatrix} \phi_1 & 1 & 0 \\ \phi_2 & 0 & 1 \\ 0 & 0 & 0 \end{pmatrix}}_{W} h_{t-1}, \\
+# \hat{y}_t &= \begin{pmatrix} 1 & 0 & 0 \end{pmatrix} h_t .
+# \end{aligned}$$
 #
 # The first state is the output. The other two hold parts of the next two outputs.
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### From the RNN back to the filter
+
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "-"}
+# Write $h_{t,i}$ for row $i$ of the state, and substitute each row into the one above it:
+#
+# $$\begin{aligned}
+# h_{t,3} &= \theta_2 x_t \\
+# h_{t,2} &= \theta_1 x_t + \phi_2 \hat{y}_{t-1} + h_{t-1,3} \\
+# &= \theta_1 x_t + \theta_2 x_{t-1} + \phi_2 \hat{y}_{t-1} \\
+# \hat{y}_t &= \theta_0 x_t + \phi_1 \hat{y}_{t-1} + h_{t-1,2} \\
+# &= \theta_0 x_t + \theta_1 x_{t-1} + \theta_2 x_{t-2} + \phi_1 \hat{y}_{t-1} + \phi_2 \hat{y}_{t-2} .
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# That is the filter with $p = q = 2$.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Let the class give each row before you show it. The step that is easy to get wrong is the last:
+# every time index in the second state moves back by one.
+
 # %% [markdown]
-# Substitute each row into the one above, and you get the filter with $p = q = 2$. We try a
-# Butterworth high-pass filter, which removes the ECG's slow drift. We use `predict_on_batch`,
-# because `predict` would round the input to `float32`.
+# We try a Butterworth high-pass filter, which removes the ECG's slow drift. We use
+# `predict_on_batch`, because `predict` would round the input to `float32`.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A SimpleRNN equals SciPy's filter
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A high-pass filter removes the ECG's slow drift. Do SciPy's `lfilter` and our RNN agree?
 
 # %% slideshow={"slide_type": "-"}
 theta, bottom = signal.butter(2, 1, "highpass", fs=360)  # bottom is [1, -phi_1, -phi_2]
@@ -240,12 +293,13 @@ assert np.abs(by_rnn - heartbeat[:3600]).max() < 1e-9
 #
 # We train them on pairs: a noisy input $x_t$, and the clean signal $s_t$ as the target.
 
-# %% [markdown]
-# Our clean signal is the Santa Fe laser. Every reading gets a little Gaussian noise, and one in twenty
-# a large spike: **impulsive noise**. We train on 8,000 readings and test on the next 2,000.
-
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The laser, with impulsive noise
+
+
+# %% [markdown] slideshow={"slide_type": "-"}
+# Our clean signal is the Santa Fe laser. Every reading gets a little Gaussian noise, and one in
+# twenty a large spike: **impulsive noise**. We train on 8,000 readings and test on the next 2,000.
 
 
 # %% slideshow={"slide_type": "-"} alt="The laser's oscillation, and the same signal with a little noise and a few large spikes in both directions."
@@ -267,6 +321,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Most readings are nearly right, and a few are far off.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Cover the black line, and ask the class to point at the spikes. Ask how they knew, when the laser
+# has tall peaks of its own: a true peak comes at the right moment in the cycle. A good filter must
+# learn that rhythm.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Classical rivals
@@ -381,6 +440,11 @@ plt.show()
 # A linear filter must treat a spike like any other reading. The network ignores implausible ones.
 
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Follow one large spike down both panels. Ask why the Wiener filter also cuts the true peaks: to
+# limit the damage of a spike, it must trust every reading only partly. The largest spikes are off
+# the scale.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The filters' errors on the test data
 
@@ -401,7 +465,12 @@ filter_rmse = {
 nnts.plots.spread(filter_rmse, "test RMSE (standard deviations of the clean signal)")
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Both networks beat every classical filter, and the GRU is best by far.
+# Each dot of a network is a seed. Both networks beat every classical filter, and the GRU is best by far.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why the median, the usual remedy for spikes, does so badly: it runs a step late and flattens
+# the laser's sharp peaks. The robust Kalman filter was even told the true noise. It loses because
+# its model of the laser is linear.
 
 # %% [markdown]
 # The median runs a step late and flattens the peaks. The Kalman filter handles the spikes, but its
@@ -427,6 +496,11 @@ assert all(
 # Nothing. When signal and noise are jointly Gaussian, the conditional mean of $s_t$ is linear in
 # the inputs. No filter can beat the best linear one.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A tempting answer is that a network can represent more functions, so it must gain a little. Ask
+# what the best function is: the conditional mean, which is linear here. Further flexibility can
+# only fit noise.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A Gaussian signal, under two kinds of noise
 
@@ -446,6 +520,11 @@ control.rename_axis(columns="test RMSE on an AR(2) signal")
 # %% [markdown] slideshow={"slide_type": "-"}
 # With Gaussian signal *and* noise, a network can at best tie. With spikes it beats the Wiener filter,
 # but **not the Kalman filter, whose model is now right**.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read the left column first, where all four tie. Then ask what changed between the laser and the
+# right column: the noise is the same, but the signal is now the autoregression that the Kalman
+# filter assumes. The networks had to learn from examples what that filter was told.
 
 # %% tags=["claim"]
 ratio = control.loc[["convolution", "GRU"]] / control.loc["Wiener filter"]
@@ -474,8 +553,17 @@ plt.axvspan(88, 99, color=nnts.plots.GREY, alpha=0.15)
 plt.xticks(range(88, 109, 4))
 plt.show()
 
-# %% [markdown] slideshow={"slide_type": "-"}
+# %% [markdown]
 # Any movement in the shaded part comes from the future.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Movement in the shaded part comes from the future. `padding="same"` centres each window, and
+# SciPy's `filtfilt` runs forwards and then backwards.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask when a filter that reads the future is acceptable: on a finished recording, and never before a
+# forecast. Such a leak raises no error, and improves the validation score too. The networks do not
+# settle at 1, because they saw no level shift in training.
 
 # %% [markdown]
 # `padding="same"` centres each window, and SciPy's `filtfilt` filters forwards and then backwards.
@@ -561,6 +649,9 @@ def exercise_2(is_causal):
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Three sources and three mixtures
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# To know the truth, we mix the sources ourselves. Our ECG at double speed plays the baby.
+
 # %% slideshow={"slide_type": "-"} alt="Left: a slow heartbeat, a fast heartbeat and a 60 hertz wave. Right: three mixtures of them, in which the wave covers both heartbeats."
 n = 5000
 sources = pd.DataFrame(
@@ -587,6 +678,13 @@ def draw_signals(groups):
 
 draw_signals({"sources: mother, baby, power line": sources, "recordings": mixtures})
 
+# %% [markdown] slideshow={"slide_type": "-"}
+# Every recording holds all three sources, and the power line covers both heartbeats.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The method will see only the right-hand column. Ask whether a notch filter would be enough: it
+# would remove the power line, but the two hearts share their frequencies and would stay mixed.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Uncorrelated is not enough
 #
@@ -606,13 +704,17 @@ draw_signals({"sources: mother, baby, power line": sources, "recordings": mixtur
 # No. Double that source and halve the first column of $A$, and the recordings are the same. Nor can
 # we know the signs of the sources, or their order.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Write $A s = (A D^{-1})(D s)$ for a diagonal matrix $D$. Ask what follows for scoring a method: we
+# must compare shapes, by absolute correlation, and not values.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Turn until the output is least Gaussian
 #
 # An output $v$ with mean zero has **excess kurtosis** $\mathrm{E}[v^4] - 3\, \mathrm{E}[v^2]^2$,
 # which is zero for a Gaussian. Two sources leave one angle to find.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # We mix only the mother and the power line. Move the slider until the cloud lines up with the axes.
 
 # %% slideshow={"slide_type": "-"} alt="Left: two whitened mixtures form a slanted cloud. Middle: the kurtosis of the first output against the angle has one high peak, far from the present angle. Right: the first output is still a mixture."
@@ -657,20 +759,36 @@ assert abs(np.corrcoef(best[:, 0], sources["mother"])[0, 1]) > 0.99
 assert abs(np.corrcoef(best[:, 1], sources["power line"])[0, 1]) > 0.99
 assert abs(np.corrcoef(rotate(33).T)[0, 1]) < 1e-9 and kurtosis[0] < 0.6 * max(kurtosis)
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ### A layer that learns without targets
 #
-# Give each output a linear unit with weights $u$, acting on the whitened input $z_t$. **FastICA**
-# repeats the step
+# Give each output a linear unit, $v = u^\top z$, where $z$ is the whitened input. Its variance is
+# then $\lVert u \rVert^2$, so its excess kurtosis $\kappa$ has a simple gradient:
 #
-# $$u \leftarrow \operatorname{mean}\big[z_t\, (u^\top z_t)^3\big] - 3u ,$$
-#
-# and after each makes the units' weights orthonormal, so that no two find the same source.
+# $$\begin{aligned}
+# \kappa &= \mathrm{E}[v^4] - 3\, \mathrm{E}[v^2]^2 \\
+# &= \mathrm{E}[(u^\top z)^4] - 3\, \lVert u \rVert^4 \\
+# \tfrac{1}{4} \nabla_u \kappa &= \mathrm{E}[z\, (u^\top z)^3] - 3\, \lVert u \rVert^2\, u \\
+# &= \mathrm{E}[z\, (u^\top z)^3] - 3u \quad \text{if } \lVert u \rVert = 1 .
+# \end{aligned}$$
 
-# %% [markdown]
-# For $u$ of length 1, the right-hand side is a quarter of the gradient of the excess kurtosis. At an
-# extreme the gradient lies along $u$, so $u$ stops turning. Orthonormal vectors have length 1 and
-# stand at right angles. Each row of `U` is one unit.
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# At an extreme of $\kappa$, turning $u$ gains nothing, so the gradient lies along $u$.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Whitening is used in the second row, and nowhere else. Ask why the length of $u$ must be held at
+# 1: otherwise the kurtosis could be raised just by making the output larger.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### FastICA
+
+# %% [markdown] slideshow={"slide_type": "-"}
+# **FastICA** therefore repeats the step
+#
+# $$u \leftarrow \operatorname{mean}\big[z_t\, (u^\top z_t)^3\big] - 3u$$
+#
+# until $u$ stops turning. After each step it makes the units' weights **orthonormal**, of length 1
+# and at right angles, so that no two find the same source. Each row of `U` is one unit.
 
 # %% slideshow={"slide_type": "-"}
 white = PCA(whiten=True).fit_transform(mixtures)
@@ -688,7 +806,11 @@ separated = white @ U.T
 draw_signals({"PCA": white, "ICA": separated})
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# ICA cannot know the sources' order, sign or scale, since $A$ could absorb any change in them.
+# ICA gives back both heartbeats and the power line, up to order, sign and scale.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the class name each row on the right. The rows on the left are exactly uncorrelated, and each
+# is still a mixture: uncorrelated does not mean independent.
 
 # %% [markdown]
 # In practice, use scikit-learn's `FastICA`. With `fun="cube"` it takes our step.
@@ -711,6 +833,14 @@ methods = {"PCA": white, "our ICA": separated, "FastICA": library}
 recovered = pd.DataFrame({m: recovery(sources, methods[m]) for m in methods}, sources.columns)
 recovered
 
+# %% [markdown] slideshow={"slide_type": "-"}
+# Our loop and scikit-learn's `FastICA` recover every source almost perfectly. PCA recovers none.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask whether this table could be made for a real patient. It could not, since it needs the true
+# sources, and that is why we simulated the mixing. Real recordings also have noise, and may hold
+# more sources than electrodes.
+
 # %% tags=["claim"]
 assert (recovered[["our ICA", "FastICA"]] > 0.99).all(axis=None)
 assert recovered["PCA"].max() < 0.9
@@ -727,6 +857,11 @@ assert np.abs(recovered["our ICA"] - recovered["FastICA"]).max() < 0.005
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # 1. Yes. Every step of the algorithm is a mean over time, so the order plays no part.
 # 2. No. Whitened Gaussian sources form a round cloud, which looks the same at every angle.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The first answer is surprising in a course on time series: nothing in this algorithm uses time.
+# Ask what could still tell the three Gaussian sources apart: their autocorrelations, which this ICA
+# never looks at.
 
 # %% tags=["claim"]
 import warnings
@@ -750,9 +885,14 @@ assert np.median(worst) < 0.92
 # Now each example is a whole series, and the target is its class. Did this hand draw a gun or only
 # point? Is this day's demand for power from the winter or the summer?
 
-# %% [markdown]
-# Both data sets come from the UCR archive, with official splits. **GunPoint** has 50 series for
-# training and 150 for the test, and **Italy power** has 67 and 1,029.
+# %% [markdown] slideshow={"slide_type": "-"}
+# Both data sets come from the UCR archive, with official splits. **GunPoint**, the position of a hand in
+# each frame of a video, has 50 series for training and 150 for the test. **Italy power**, the demand in
+# each hour of a day, has 67 and 1,029.
+
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Six training series of each class
 
 
 # %% slideshow={"slide_type": "-"} alt="Six training series of each class. GunPoint's curves rise to a plateau and fall, with small differences at the foot. Italy power's daily curves differ mainly in the evening."
@@ -772,6 +912,14 @@ for ax, name, xlabel in zip(axes, titles, ["frame", "hour"], strict=True):
 axes[1].legend()
 plt.show()
 
+# %% [markdown] slideshow={"slide_type": "-"}
+# GunPoint's classes differ in a small shape at the foot of the rise, and Italy power's in the
+# evening.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for a rule for each panel, in words. One rule names a shape, wherever it comes, and the other
+# names an hour. That difference will decide which classifier wins.
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### Same gesture, different time
 #
@@ -780,6 +928,11 @@ plt.show()
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # The same gesture is then far from its own earlier recording.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Sketch two equal plateaus, one shifted, and shade the area between them. The steep sides make that
+# area far larger than the small difference between the classes. More training series would help
+# only if they covered every delay.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Dynamic time warping
@@ -862,6 +1015,9 @@ accuracy["GunPoint, delayed"] = test_accuracy(fitted["gunpoint"], late, gun_labe
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The network against three classical classifiers
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# "Delayed" means that the test series start 15 frames late, and nothing is trained again.
+
 # %% slideshow={"slide_type": "-"} alt="Test accuracy in three panels. On GunPoint the networks lead. On Italy power all four methods are close together. On delayed GunPoint series the nearest neighbour and logistic regression fall far behind, while DTW and the networks stay accurate."
 fig, axes = plt.subplots(1, 3, figsize=(9, 2.8), sharey=True)
 for ax, (title, scores) in zip(axes, accuracy.items(), strict=True):
@@ -902,7 +1058,7 @@ clean_ecg = heartbeat[:36_000:3] / 0.3  # 120 readings a second, with a variance
 x_ecg = add_noise(clean_ecg, spike_rate=0.05).reshape(-1, 100, 1)
 s_ecg = clean_ecg.reshape(-1, 100, 1)
 
-# %% [markdown] tags=["exercise", "build"]
+# %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 4 (build): clean an ECG as it arrives
 #
 # Define, compile and train `my_model`, a causal filter from the noisy `x_ecg` to the clean `s_ecg`.
@@ -964,6 +1120,11 @@ def exercise_4(my_model):
 
 # %% [markdown] tags=["answer"]
 # The hard part is that a beat begins like a spike. A causal filter cannot wait to see which it is.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The check has new noise on a later part of the recording, and also tests causality. Ask why
+# `padding="same"` would score so well: it sees whether the next readings go on rising, which tells
+# a beat from a spike.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways

@@ -60,17 +60,23 @@ fig.supxlabel("month")
 fig.supylabel("value (own units)")
 plt.show()
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # They differ in level, unit and length. What they may share is the form of their trends, seasons and
 # noise.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how many windows of three years one such series gives: a few dozen, fewer than a small network
+# has weights. Then ask what stops us from simply stacking all the series: their levels and units.
+# The rest of the lesson solves those two problems.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### One score for series of all sizes
 #
-# An RMSE would be dominated by the series with the largest numbers. The competition used the **sMAPE**,
-# which compares each error with the size of the value $y_t$ and of its forecast $\hat{y}_t$:
+# An RMSE would be dominated by the series with the largest numbers. The competition used the
+# **sMAPE**, which compares each error with the size of the value $y_t$ and of its forecast
+# $\hat{y}_t$, in per cent:
 #
-# $$\text{sMAPE} = \text{mean of } \frac{200\,|y_t - \hat{y}_t|}{|y_t| + |\hat{y}_t|}, \quad \text{in per cent.}$$
+# $$\text{sMAPE} = \text{mean of } \frac{200\,|y_t - \hat{y}_t|}{|y_t| + |\hat{y}_t|} .$$
 
 # %% [markdown]
 # The name stands for symmetric mean absolute percentage error. We keep one score for each series,
@@ -90,6 +96,14 @@ baselines = {
 }
 pd.Series(baselines).to_frame("validation sMAPE (%)").round(1)
 
+# %% [markdown] slideshow={"slide_type": "-"}
+# A model must do better than these to be of any use.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for the score of a forecast of 0, whatever the outcome: 200, the largest possible. The measure
+# therefore suits only series that stay well above zero. Seasonal naive is no better than naive
+# here, since many of the series have more trend or noise than season.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## One network for all
 #
@@ -99,6 +113,11 @@ pd.Series(baselines).to_frame("validation sMAPE (%)").round(1)
 # %% slideshow={"slide_type": "-"} alt="Left: three series each pass through their own model. Right: the same three pass through one shared model."
 nnts.diagrams.local_and_global()
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A global model is easily confused with a multivariate one. Ask whether the forecast for one series
+# reads the values of another: it does not. The other series act only through the weights, in
+# training.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Pool the windows
 #
@@ -106,7 +125,7 @@ nnts.diagrams.local_and_global()
 # - Ours reads $p = 36$ months, and gives all 18 forecasts directly.
 # - One series gives about 50 such windows. Together they give over 15,000.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # So that the shortest series can take part, we **pad** the start of every series with 24 missing
 # values. Over a third of the windows contain some. We will **mask** them: they count in no mean or
 # standard deviation, and reach the network as zeros.
@@ -124,7 +143,7 @@ def cut(series):
     return windows[:, :p], windows[:, p:]
 
 
-# %% slideshow={"slide_type": "-"}
+# %%
 past, future = cut(train)
 past.shape, future.shape
 
@@ -139,8 +158,10 @@ assert all((y[-1] == cut({0: y})[1][-1, -1]) for y in train.values())
 #
 # Give each window its own centre $c$ and scale $s$, **computed from its inputs alone**:
 #
-# $$z_t = \frac{y_t - c}{s}, \qquad
-# (\hat{y}_{T+1}, \dots, \hat{y}_{T+H}) = c + s \cdot \text{network}(z_{T-p+1}, \dots, z_T).$$
+# $$\begin{gathered}
+# z_t = \frac{y_t - c}{s}, \\
+# \hat{y}_{T+1}, \dots, \hat{y}_{T+H} = c + s \cdot \text{network}(z_{T-p+1}, \dots, z_T).
+# \end{gathered}$$
 #
 # Here $T$ is the origin. We take $c$ as the mean of the last year, and $s$ as the window's standard
 # deviation plus 1% of $|c|$, so that a flat window does not divide by zero.
@@ -174,6 +195,11 @@ nnts.slider(draw_windows, origin=(36, 72, 3))
 # %% [markdown] slideshow={"slide_type": "-"}
 # Level and size have gone, and shape is left. The shaded targets use the $c$ and $s$ of the inputs.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Move the origin, and compare the two panels. Ask why a target on the right can lie far from zero:
+# its window's scale knew nothing of what came later. Papers call the method reversible instance
+# normalisation, or RevIN.
+
 # %% [markdown]
 # Move the origin: however far a series climbs, its normalised window stays near zero. That also
 # solves the problem of lesson 03, where a trend carried the inputs out of the training range. But
@@ -183,6 +209,8 @@ nnts.slider(draw_windows, origin=(36, 72, 3))
 # the mean of all the inputs, and adds a learned scale and shift.
 
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
+# ### Which values may set the scale?
+#
 # **Pause and think.** A colleague computes $c$ and $s$ from all 54 values of each window, inputs
 # and targets together. The validation error falls. Why is that bad news?
 
@@ -192,17 +220,24 @@ nnts.slider(draw_windows, origin=(36, 72, 3))
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask for a test that would catch it: change the values after the origin, and the forecast must not
-# move. Students tend to think that a leak needs the target itself among the inputs.
+# move. A leak does not need the target itself among the inputs. Any number computed from it will
+# do.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "slide"}
 # ### Train it
 #
-# We minimise the absolute error, which a few extreme windows cannot dominate. Every network gets 800
-# mini-batches, drawn at random, and a learning rate that falls smoothly to zero. The argument `build`
-# turns the inputs into features, and a linear layer turns those into the 18 outputs.
+# We minimise the absolute error, which a few extreme windows cannot dominate. Every network gets
+# 800 mini-batches, drawn at random, and a learning rate that falls smoothly to zero.
+
+# %% [markdown]
+# The argument `build` turns the inputs into features, and a linear layer turns those into the 18
+# outputs.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `cut` gives the padded windows, and `build` makes the hidden layers.
 
 
-# %%
+# %% slideshow={"slide_type": "-"}
 def fit_global(build, series, seed, normalise=by_window, steps=800):
     past, future = cut(series)
     centre, scale = normalise(past)
@@ -268,6 +303,11 @@ nnts.plots.spread(baselines | by_scaling, "validation sMAPE (%)")
 # %% [markdown] slideshow={"slide_type": "-"}
 # Both beat the naive forecasts. Normalising each window helps, from every seed.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Compare the gap between the two rows of dots with the spread within each. Ask what one scale does
+# to the loss: the largest series have the largest errors and take most of the attention, while the
+# sMAPE counts all series alike.
+
 # %% tags=["claim"]
 assert max(mlp_scores) < min(one_scale_scores)
 assert max(one_scale_scores) < min(baselines.values())
@@ -308,6 +348,10 @@ def exercise_1(first_forecast, new_output, new_forecast):
 # The forecast is 215. In the new units $c$ and $s$ are both a thousand times larger, so the inputs
 # and the output stay as they were, and the forecast is 215,000. The network never learns the units.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# An output of 1,500 comes from thinking that the network sees the raw values. Ask where this
+# property would do harm: wherever the level itself matters, as for a percentage that is near 100.
+
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 2 (pencil): what padding gives
 #
@@ -340,6 +384,10 @@ def exercise_2(without_padding, with_padding):
 # It gives 7 without padding, and 31 with it. The earliest of those has only twelve real inputs, which is
 # just enough for our centre.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The answers 25 and 49 count the inputs and forget the 18 targets. Ask why we do not pad the end as
+# well: those windows would have missing targets, and the loss would need a mask too.
+
 # %% tags=["claim"]
 assert len(cut({0: np.ones(60)})[0]) == 31
 
@@ -368,6 +416,11 @@ nnts.plots.spread({"naive": held_out_naive} | rows, "validation sMAPE, held-out 
 # With ten series the network overfits, and loses to naive. With 200, **what it learned from some
 # series carries over to others**. Such a forecast, with no training on its series, is **zero-shot**.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# No network in this figure has seen any series on which it is scored. All get the same number of
+# training steps, so ask what ten series lack: variety, since the same few hundred windows come
+# round again and again. Lesson 22 continues this curve with simulated series.
+
 # %% tags=["claim"]
 assert max(by_count[200]) < 0.95 * held_out_naive and held_out_naive < min(by_count[10])
 assert np.mean(by_count[200]) < np.mean(by_count[50]) < np.mean(by_count[10])
@@ -381,6 +434,11 @@ assert np.mean(by_count[200]) < np.mean(by_count[50]) < np.mean(by_count[10])
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # The same for both, in normalised units. To tell them apart it needs a longer window, or an input
 # that says which kind of series this is: a **static covariate**.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what the common forecast will be: with the absolute error, the median of what followed such
+# windows. More hidden units cannot help, because the difference is not in the inputs. Lesson 09's
+# embedding of the station is such a covariate.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Beside a linear model
@@ -411,9 +469,11 @@ assert baselines["naive"] - means["linear"] > 0.6 * (baselines["naive"] - min(me
 assert np.ptp(list(means.values())) < 1 and means["MLP"] < means["linear"], means
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Before you show the figure, have the room guess how much of the MLP's gain needs hidden units.
+# Before you show the figure, have the room guess how much of the MLP's gain over naive needs hidden
+# units. It is a small part. Ask what a report that left out the linear row would have seemed to
+# prove: that the series are strongly nonlinear.
 
-# %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["exercise"]
 # ### Exercise 3 (code): centre on the last value
 #
 # Write `by_last_value(past)`, to take the place of `by_window`. Its centre is each window's last value, as
@@ -452,7 +512,7 @@ def exercise_3(by_last_value):
     assert np.allclose(scale[2], 3.22), "The padding must count in no change, and in no mean."
 
 
-# %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
+# %% [markdown] tags=["answer"]
 # With this centre, a network whose outputs are all zero gives the naive forecast. But one noisy last
 # month moves every input, where the mean of a year would hardly move.
 
@@ -477,7 +537,13 @@ def adjusted(build, series, seed, shrink=True):
     return {name: forecast * factors[name][-H:] for name, forecast in forecasts.items()}
 
 
-# %% slideshow={"slide_type": "slide"} alt="Validation sMAPE. Seasonal factors without shrinkage make the linear model worse. With shrinkage they improve both the linear model and the MLP, and the adjusted MLP is best."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `fit_and_forecast` trains the global network, and forecasts every series.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Seasonal factors help only with shrinkage
+
+# %% slideshow={"slide_type": "-"} alt="Validation sMAPE. Seasonal factors without shrinkage make the linear model worse. With shrinkage they improve both the linear model and the MLP, and the adjusted MLP is best."
 by_preparation = {
     "linear": by_design["linear"],
     "linear, adjusted without shrinkage": validate(linear, adjusted, shrink=False),
@@ -511,6 +577,10 @@ assert level["MLP, adjusted"] < min(level["linear, adjusted"], *mlp_scores)
 # - automatic **ETS**, and **Theta**: seasonal adjustment, smoothing and half of the linear trend;
 # - `nnts.NNAR`, a local model, which prepares each series further: logs, level, season and shrinkage;
 # - `nnts.GlobalNNAR`, which prepares them similarly, and trains one network on all.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# These test months have long been public, and other designs have been scored on them. Read a small
+# lead with caution.
 
 # %% [markdown]
 # **These test months are not untouched.** They have been public since the competition, and other
@@ -551,13 +621,17 @@ for label, design in {"linear, adjusted": linear, "MLP, adjusted": mlp}.items():
 # standard deviation of the differences, divided by $\sqrt{300}$.
 
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `final` holds the test sMAPE, with a row for each series and a column for each model.
+
+
 # %% slideshow={"slide_type": "-"}
 def paired(model, rival):
     differences = final[model] - final[rival]
     return {"difference": differences.mean(), "standard error": differences.sem()}
 
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # Pairing removes the large differences between easy and hard series. The formula assumes independent
 # series. If they share shocks, the true standard error is larger.
 
@@ -571,6 +645,11 @@ tested.round(2)
 # %% [markdown] slideshow={"slide_type": "-"}
 # Our own two models lose to Theta. ETS and all four NNARs are within about two standard errors of it:
 # **among those there is no clear winner**.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the class divide each difference by its standard error, and name the rows beyond two. The
+# lowest sMAPE invites the word "winner", which these standard errors do not support. Our adjusted
+# MLP won on validation data, but Theta was not in that contest.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### What do the hidden units add?
@@ -616,11 +695,18 @@ assert -1.3 < by_hand < 0 and min(packaged) > -0.3, hidden
 # from one sample to the next. On the same five the comparison is fair, but its standard error is
 # about eight times that on 300.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask where the eight comes from: $\sqrt{300 / 5}$. There are two separate faults, an unfair sample
+# and a small one, and scoring Theta on the same five repairs only the first.
+
 # %% tags=["claim"]
 assert final["Theta"].std() / np.sqrt(5) > 3 and tested["sMAPE"].min() > 11
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Intervals from many series
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `GlobalNNAR` takes its intervals from held-out errors, pooled over all the series.
 
 # %% slideshow={"slide_type": "-"} alt="GlobalNNAR's forecasts with 80% and 95% intervals for two of the series, against what happened."
 table = rivals["GlobalNNAR"].forecast(H, level=(80, 95))
@@ -635,6 +721,11 @@ plt.show()
 outcomes = np.concatenate([test[name] for name in names])
 covered = {n: nnts.coverage(outcomes, table[f"lo_{n}"], table[f"hi_{n}"]) for n in (80, 95)}
 print(f"Over all series, the 80% and 95% intervals held {covered[80]:.0%} and {covered[95]:.0%}.")
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask whether the lower panel shows that the intervals are wrong. It does not: one outcome in five
+# should leave an 80% interval, and the misses of one series come together. The coverage describes
+# the collection, and promises nothing for a single series.
 
 # %% [markdown]
 # `GlobalNNAR` trains a second network without the end of each series, and takes quantiles of its
@@ -670,7 +761,7 @@ assert 0.75 < covered[80] < 0.85 and 0.92 < covered[95] < 0.975
 #   Elsewhere a tie is a good result.
 
 # %% [markdown]
-# [Lesson 23](23_foundation_model.ipynb) has a table of what won where, in all the lessons.
+# [Lesson 23](23_foundation_model.ipynb) has the table of what won where in this course.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Name the airline, lynx and ridership data in turn. For each, ask which assumption of the classical
@@ -679,8 +770,8 @@ assert 0.75 < covered[80] < 0.85 and 0.92 < covered[95] < 0.975
 # %% [markdown]
 # ## Build your own
 #
-# Each row of `station_windows` holds 35 days of riders at one of 15 Chicago stations, in 2013 and
-# 2014: 28 inputs, and then 7 targets.
+# For the last exercise we cut windows from the daily riders at 15 Chicago stations, in 2013 and
+# 2014.
 
 
 # %%
@@ -694,6 +785,8 @@ station_windows.shape
 
 # %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 5 (build): stations that it has never seen
+#
+# Each row of `station_windows` holds 35 days of riders at one station: 28 inputs, and then 7 targets.
 #
 # - Write `my_normalise(windows)`. From rows of shape `(n, 35)` it returns a centre and a scale, each
 #   `(n, 1)`.
@@ -798,6 +891,10 @@ def exercise_5(my_normalise, my_model):
 # %% [markdown] tags=["answer"]
 # Seasonal naive repeats whatever was unusual last week. A harder rival is the median of each weekday
 # over the four weeks, at 9.7: compare your score with that too.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The function gets all 35 columns on purpose. Ask which it may read: the first 28. The check
+# changes the last seven, and refuses a centre or scale that moves with them.
 
 # %% tags=["claim"]
 unseen = rider_windows("2015", "2016", slice(15, 20))

@@ -18,8 +18,8 @@
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Settings
 #
-# This is the only cell that you need to change. As it stands, it reads a sample: the daily riders
-# at three railway stations in Chicago.
+# In the notebook, this is the only cell that you need to change. As it stands, it reads a sample:
+# the daily riders at three railway stations in Chicago.
 
 # %% slideshow={"slide_type": "-"}
 FILE = None  # such as "sales.csv"; None is the sample
@@ -34,9 +34,12 @@ MOST_VALUES = 2000  # of longer series, use only the latest
 SAVE_IN = None  # a folder; None is beside this notebook
 
 # %% [markdown]
-# Run the lesson once on the sample. Then drag your CSV or Excel file into the file browser of
-# JupyterLab or Colab, change the first five settings, and run all cells again. The text describes
-# the sample, so your results will differ from it.
+# A file of your own needs this lesson as a notebook, in JupyterLab or Colab. The text describes the
+# sample, so your results will differ from it.
+
+# %% [markdown] tags=["notebook-only"]
+# Run the lesson once on the sample. Then drag your CSV or Excel file into the file browser, change
+# the first five settings, and run all cells again.
 
 # %%
 import copy
@@ -74,15 +77,24 @@ plt.rcParams["axes.formatter.limits"] = -5, 12
 # A **long table** has a row for each series and time. We write the sample in that form. These rows
 # are the sample's, whatever your `FILE` is.
 
-# %% slideshow={"slide_type": "-"}
+# %% slideshow={"slide_type": "-"} tags=["hide-code"]
 scratch = Path(tempfile.mkdtemp())
 stations = nnts.load("ridership")["2012":].iloc[:, :3]
 rows = stations.reset_index().melt("date", var_name="station", value_name="riders")
 rows.to_csv(scratch / "riders.csv", index=False)
 rows.sort_values("date").head(5)
 
-# %% [markdown] slideshow={"slide_type": "slide"}
-# `read_series` gives each series a column. Compare its counts, times and ranges with your file.
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Match the three columns to the settings: `COLUMN` is riders and `BY` is station. Ask who has a
+# wide file instead, with a column for each series. They name the column that they want, and set
+# `BY` to `None`.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Does it agree with the file?
+
+# %% [markdown] slideshow={"slide_type": "-"}
+# `nnts.read_series` gives each series a column. Compare its counts, times and ranges with your
+# file.
 
 
 # %% slideshow={"slide_type": "-"} tags=["hide-code"]
@@ -98,6 +110,11 @@ period = PERIOD or nnts.seasonal_period(recent.index)
 print(f"{recent.shape[1]} series, with a seasonal period of {period}")
 print(f"from {nnts.label(recent.index[0])} to {nnts.label(recent.index[-1])}")
 recent.agg(["count", "min", "max"]).T.assign(gaps=recent.isna().sum()).head(10)
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask which number in this table deserves a question: the minimum of 0 at Quincy/Wells. A zero may
+# be a closed station or a failed counter, and only the owner of the data knows which. A wrong first
+# or last date often means that days and months were exchanged.
 
 # %% [markdown]
 # The reader lays the values on evenly spaced times, because a lag of 7 rows means a week only if
@@ -120,7 +137,7 @@ assert period == 7 and Y.shape == (1688, 3) and np.array_equal(Y[stations.column
 #
 # We choose a model on **validation** origins, and judge that choice on later **test** origins.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # Each gets up to a quarter of the data, and up to 26 origins, one horizon apart. If there is room,
 # validation covers a whole season. Otherwise a model that ignores Christmas could win on the summer.
 
@@ -137,6 +154,10 @@ train = known.iloc[: -validation_folds * HORIZON]
 
 sizes = {"train": len(train), "validate": len(known) - len(train), "test": len(Y) - len(known)}
 nnts.diagrams.timeline({f"{len(Y)} times": list(sizes.items())})
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why the split comes before the first plot: whatever we see guides our choices, so looking at
+# the test is a way of using it. The origins are one horizon apart, so no day is scored twice.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Inspect the training stretch
@@ -155,6 +176,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Look for a trend, a break and lone spikes. On the right, a season shows as a peak at its period.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why the right panel uses changes: a trend would make every autocorrelation high, and hide the
+# season. Then ask what the deep dips on the left are. They are holidays, which no weekly lag can
+# foresee.
 
 # %% [markdown]
 # The sample has a weekly season, and dips on holidays. If your peaks fall at multiples of another
@@ -175,7 +201,10 @@ plt.show()
 # Each forecaster deals with gaps itself, from the values up to its origin, and gaps are never
 # scored. To see why you should not fill them first, we cut one into the airline series.
 
-# %% slideshow={"slide_type": "slide"} alt="A five-month gap in the airline series. The straight line across it climbs towards the first value after the gap; the repeated last value stays flat."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Two ways to fill a gap in the airline series
+
+# %% slideshow={"slide_type": "-"} alt="A five-month gap in the airline series. The straight line across it climbs towards the first value after the gap; the repeated last value stays flat."
 airline = nnts.load("airline")["1954":"1955"]
 
 
@@ -199,7 +228,8 @@ nnts.slider(show_gap, length=(1, 9, 1))
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Move the slider: the whole line swings with the gap's far end, while the repeated value never
-# moves. That is the leak.
+# moves. That is the leak. The straight line looks the better fill, and is fine for describing the
+# past.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Covariates
@@ -211,6 +241,9 @@ nnts.slider(show_gap, length=(1, 9, 1))
 # | **future** | in advance | holidays, your own prices | as it is |
 # | **past** | up to the origin | the weather | lagged by the horizon or more |
 # | **static** | never changes | a station's district | in one model for many series |
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `nnts.calendar` makes the usual future covariates: weekdays, the time of year and holidays.
 
 # %% [markdown]
 # A model of one series learns nothing from a static covariate, since it is constant there. The
@@ -283,6 +316,11 @@ def exercise_1(smallest_lag):
 # Lag 9, the horizon plus the delay. To use a past covariate here, shift its column down by that
 # many rows in your file, and delete the first rows.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Draw a line from day $t - 2$ to day $t + 7$, and count the steps. The answer 7 forgets the delay,
+# and the answer 3 is right only for tomorrow. A file does not show such delays, since it was
+# completed afterwards.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Backtest against the baselines
 #
@@ -338,6 +376,11 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # On the sample, **the calendar matters more than the choice of model**.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the class sort the bars into groups before reading the labels. The three shortest share the
+# calendar, and have little else in common. Ask where an extra day of work should go: into what is
+# known about the future, before another architecture.
+
 # %% [markdown]
 # If nothing is clearly ahead of naive on your series, as is usual with market prices, that is your
 # finding. Try any other settings now, before the test. If an NNAR won, see how much its score
@@ -371,21 +414,34 @@ if test_folds > 1:  # one origin cannot tell a lead from luck
     verdict = verdict.join(nnts.compare(tested, against=chosen, loss="scaled"))
 verdict.round(3)
 
+# %% [markdown] slideshow={"slide_type": "-"}
+# On the sample, the lead over every model without the calendar is real.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A positive difference means that the rival is worse. Ask which row measures the calendar (NNAR),
+# and which the hidden units (linear + covariates). With few origins, a large p-value means "cannot
+# tell", and not "equal".
+
 # %% [markdown]
-# On the sample, the lead over every model without the calendar is real. Hidden units add less than
-# the calendar does.
-# With few origins, expect large p-values: they mean "cannot tell", and not "equal".
-# [Lesson 19](19_is_the_lead_real.ipynb) explains the test.
+# Hidden units add less than the calendar does. With few origins, expect large p-values: they mean
+# "cannot tell", and not "equal". [Lesson 19](19_is_the_lead_real.ipynb) explains the test.
 
 # %% tags=["claim"]
 assert (verdict["difference"][~informed] > 0).all() and verdict["p_value"][~informed].max() < 0.05
 assert np.ptp(verdict["MASE"][informed]) < 0.6 * verdict.loc["NNAR", "difference"]
 
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
+# ### A different winner
+#
 # **Pause and think.** Suppose that another model wins the test. Should you switch to it?
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # No. The test would become a second validation, and nothing would be left to judge the choice.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Expect the objection that it is foolish to keep a model that lost. Ask what you could then say of
+# the new model's error: only a number that was picked for being low. Report the loss, and let both
+# models forecast the coming weeks as a fresh test.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Calibrated intervals
@@ -404,6 +460,11 @@ nnts.score_forecasts(record)
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The test coverages should be near 0.80 and 0.95. If they fall short, tell whoever uses the forecast.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The MASE is that of the last table, because only the intervals have changed. Ask whether a
+# coverage of 1.00 would be good news: no, such intervals are too wide to plan with. Lesson 19
+# builds the method.
 
 # %% [markdown]
 # The intervals assume that the coming errors are like those of the backtest. With only two or three
@@ -433,9 +494,14 @@ def show_origin(rank=1):
 
 nnts.slider(show_origin, rank=(1, len(by_origin), 1))
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # At the worst origin, many outcomes fall outside the 80% interval together. Misses come in runs,
 # which an average coverage does not show.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read the dates, and ask what happened in those two weeks that the model was not told. Then move to
+# the last rank, the picture that a seller would choose. An honest report shows a typical origin and
+# a bad one.
 
 # %% tags=["claim"]
 worst = by_origin[0]
@@ -452,6 +518,10 @@ assert nnts.coverage(worst["actual"], worst["lo_80"], worst["hi_80"]) < 0.65
 # The chance is $0.8^9 \approx 0.13$. Errors from one origin tend to move together, so the true
 # chance is higher still. She should leave the intervals alone.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how many separate results she has: nearer three than nine. A perfect record feels like strong
+# evidence, but about one test in eight would give it even with independent outcomes.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Forecast and export
 #
@@ -460,6 +530,14 @@ assert nnts.coverage(worst["actual"], worst["lo_80"], worst["hi_80"]) < 0.65
 # %% slideshow={"slide_type": "-"} alt="The latest values at one station, followed by the forecast for two weeks with its 80% and 95% intervals."
 forecast = final.fit(Y, exog).forecast(HORIZON, exog)
 nnts.plots.forecast(Y[shown].tail(context), forecast.loc[shown], ylabel=units)
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `nnts.write_forecast` saves this as a table, and never replaces an older one.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Check the picture before sending the file: the weekends fall on the right days, and the level
+# joins the past. Ask how this forecast can be scored: not yet at all. Its only evidence is the test
+# of the same method.
 
 # %% [markdown]
 # With covariates of your own, this is what to expect *if the plan is kept*. The export never
@@ -480,7 +558,7 @@ assert np.allclose(pd.read_csv(saved)["forecast"], forecast["forecast"]) and len
 # Score the last forecast against the new values. Then `update` moves the origin, without training.
 # We practise this by going back one horizon.
 
-# %% slideshow={"slide_type": "-"}
+# %% slideshow={"slide_type": "-"} tags=["hide-code"]
 in_service = copy.copy(model).fit(Y.iloc[:-HORIZON], exog)
 last_time = in_service.forecast(HORIZON, exog, level=())["forecast"]
 errors = Y.tail(HORIZON) - last_time.unstack("series")
@@ -488,6 +566,18 @@ usual = nnts.score_forecasts(record)["MAE"].item()
 print(f"MAE: latest {plain(errors.abs().mean(axis=None))}, test {plain(usual)}")
 
 this_time = in_service.update(Y, exog).forecast(HORIZON, exog, level=())
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# ```python
+# model.update(Y, X).forecast(14, X)  # Y has the new values, and X the covariates
+# ```
+#
+# Fit again on a schedule. Choose again only if the errors stay above those of the test.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask whether the gap between these two numbers says that the model has changed. It does not: the
+# first is from a single origin, and the slider showed how much those differ. A new contest every
+# week would mostly follow noise.
 
 # %% [markdown]
 # Fit again on a schedule, such as monthly. Choose again only when the errors stay above those of the
@@ -513,7 +603,8 @@ def whole_project(path, folder):
 
 
 # %% [markdown]
-# Try `whole_project(scratch / "riders.csv", ".")`, or copy it to start a project of your own.
+# In the notebook, try `whole_project(scratch / "riders.csv", ".")`, or copy it to start a project of
+# your own.
 
 # %% tags=["claim"]
 assert whole_project(scratch / "riders.csv", scratch / "short").loc["NNAR", "p_value"] < 0.05
@@ -544,8 +635,8 @@ reported = min(nnts.rmse(outcome, fit.predict(X_test)) for fit in fits)  # F
 print(f"RMSE {reported:.2f}; naive {nnts.rmse(outcome, yesterday):.2f}")
 
 # %% [markdown]
-# `Ridge` is linear regression with a penalty `a` on
-# large weights. `train_test_split` splits the rows at random into two sets.
+# `Ridge` is linear regression with a penalty `a` on large weights. `train_test_split` splits the
+# rows at random into two sets.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 3 (audit): find the leaks
@@ -586,8 +677,9 @@ def exercise_3(leaky_lines, worst_line):
 # trains on days later than the test days, and F chooses a model by its test score.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Let pairs hunt for five minutes. Most find the shuffle first and name it as the worst. Collect
-# the votes before showing the next figure.
+# Say that `Ridge` is regression with a penalty `a`, and that `train_test_split` splits at random.
+# Let pairs search for five minutes. The random split is the best-known leak, and so the obvious
+# suspect. Collect votes for the worst line before showing the next figure.
 
 # %% [markdown]
 # To see how much the smoothing is to blame, we remove the other three leaks, and then run the
@@ -606,6 +698,9 @@ def audited(center):
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Which leak did the harm?
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# We remove the leaks in the scale, the split and the choice, and then the centred average too.
+
 # %% slideshow={"slide_type": "-"} alt="RMSE on a random walk. The reported score, and the one with three leaks removed, are far below the naive forecast's. With all four removed the advantage is gone."
 audit = {
     "as reported": reported,
@@ -616,7 +711,12 @@ audit = {
 nnts.plots.spread(audit, "RMSE, one day ahead (units of price)")
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# One argument, `center=True`, made the whole discovery.
+# One argument, `center=True`, produced the whole lead.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Return to the votes. Ask whether the other three leaks may then stay: no, they are nearly harmless
+# only to a linear model with a thousand values. The warning sign was the score itself, since
+# nothing can beat naive on a random walk.
 
 # %% [markdown]
 # With all four removed, the lead over the naive forecast is gone. On a random walk no
@@ -631,12 +731,14 @@ assert max(reported, audit["three leaks removed"]) < 0.65 * audit["naive"]
 assert abs(reported - audit["three leaks removed"]) < 0.1
 assert audit["all four removed"] > 0.97 * audit["naive"]
 
-# %% [markdown]
-# Last, a shop's daily table. Its promotions are planned weeks ahead, and its customers are counted
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Build your own
+#
+# A shop keeps a daily table. Its promotions are planned weeks ahead, and its customers are counted
 # each evening.
 
 
-# %%
+# %% slideshow={"slide_type": "-"}
 def simulate_shop(n, seed):
     rng = np.random.default_rng(seed)
     promotion = (rng.random(n) < 0.25).astype(float)
@@ -648,7 +750,7 @@ def simulate_shop(n, seed):
 
 shop = simulate_shop(700, seed=0)
 
-# %% [markdown] tags=["exercise", "build"]
+# %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 4 (build): a week ahead, with covariates
 #
 # Train a Keras model on `shop`, once. Then write `my_forecasts(table)`, which takes another such
@@ -740,6 +842,11 @@ def exercise_4(my_forecasts):
 # %% [markdown] tags=["answer"]
 # The day's customers explain its sales almost perfectly, but are unknown a week before.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the class name each column's kind before they write code: promotion is a future covariate,
+# and customers a past one. The noise in the sales has a standard deviation of 5, so an MAE far
+# below 4 is a sign of a leak.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways: a checklist
 #
@@ -756,7 +863,7 @@ def exercise_4(my_forecasts):
 #
 # **Does a neural network forecast your data better than the classical methods do?**
 #
-# - Choose new data: one series or many, with at least 200 times.
+# - Choose new data: one series or many, with at least 200 time steps.
 # - Say who needs the forecast, and fix the test first.
 # - Fit baselines, and two networks that differ in an idea. Write at least one yourself in Keras.
 # - Open the test once, test the lead, measure coverage, and recommend a model.
@@ -765,12 +872,12 @@ def exercise_4(my_forecasts):
 
 # %% [markdown]
 # The course's `docs/final-project.md` has the full brief and the marking scheme. You can start from
-# this lesson, but **Run All opens the test**. Stop before "Open the test, once" until both your
-# networks are settled.
+# this lesson's notebook, but there **Run All opens the test**. Stop before "Open the test, once"
+# until both your networks are settled.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Agree on each series, horizon and test before the work begins. Warn students not to run this
-# whole lesson on their project data, since that spends the test.
+# whole lesson on their project data, since that opens the test.
 
 # %% [markdown]
 # ### Further reading

@@ -43,6 +43,15 @@ models = {"seasonal naive": nnts.SeasonalNaive(), "NNAR": nnts.NNAR()}
 runs = nnts.rolling_forecasts(models, y, horizon=7, folds=359, step=1, refit=False)
 nnts.score_forecasts(runs)
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# In thousands of riders, NNAR has the lower RMSE and seasonal naive the lower MAE. Our score is the
+# MAE.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how two scores can disagree: seasonal naive is close on ordinary days and far off around
+# holidays, and the RMSE squares those misses. So the score must be fixed before looking. Take a
+# vote on whether the lead in MAE would hold next year.
+
 # %% [markdown]
 # The errors are in thousands of riders. NNAR has the lower RMSE, and seasonal naive the lower MAE,
 # which is why you fix the score before you look. Ours is the MAE. But another year would bring
@@ -54,6 +63,9 @@ nnts.score_forecasts(runs)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The loss differential: NNAR's error minus its rival's
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# $d_t$ is NNAR's mean absolute error from origin $t$, minus that of seasonal naive.
 
 # %% slideshow={"slide_type": "-"} alt="Left: the loss differential over 2015 swings to both sides of zero in runs of about a week. Right: its autocorrelation starts above 0.8 and fades over one to two weeks."
 loss = runs.assign(loss=(runs["actual"] - runs["forecast"]).abs())
@@ -70,6 +82,11 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # Neighbouring origins share six of their seven days. We have far fewer than 359 separate results.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Below zero, NNAR did better. Ask how many origins one snowstorm affects: at least the seven whose
+# horizon contains it. That is why the differential moves in runs, and why 359 is the wrong number
+# to put under a square root.
+
 # %% tags=["claim"]
 assert d.mean() > 0 and d.autocorr(1) > 0.7
 assert nnts.score_forecasts(runs)["RMSE"].idxmin() == "NNAR"
@@ -77,23 +94,50 @@ assert nnts.score_forecasts(runs)["RMSE"].idxmin() == "NNAR"
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The Diebold-Mariano test
 #
-# Divide the mean $\bar d$ of the $n$ differentials by its standard error. If the models are equally
-# good, this ratio is about standard normal. With $\gamma_k$ the autocovariance of $d_t$ at lag $k$,
+# Divide the mean $\bar d$ of the $n$ differentials by its standard error:
 #
-# $$\operatorname{Var}(\bar d) \approx \frac{1}{n}\Big(\gamma_0 + 2 \sum_{k=1}^{K}
-# \big(1 - \tfrac{k}{K+1}\big)\, \gamma_k\Big).$$
+# $$\frac{\bar d}{\sqrt{\operatorname{Var}(\bar d)}} .$$
 #
-# This is the **Newey-West** estimate. With $K = 0$ it is the ordinary one, for independent values.
+# If the models are equally good, this ratio is about standard normal. The hard part is the
+# variance, because the $d_t$ are not independent.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The variance of the mean, step by step
+
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "-"}
+# Add the covariances of all pairs. Those $k$ steps apart have the autocovariance $\gamma_k$, and
+# there are $n - k$ of them in each order:
+#
+# $$\begin{aligned}
+# \operatorname{Var}(\bar d) &= \tfrac{1}{n^2} \textstyle\sum_{s} \sum_{t} \operatorname{Cov}(d_s, d_t) \\
+# &= \tfrac{1}{n^2} \big(n \gamma_0 + 2 \textstyle\sum_{k=1}^{n-1} (n - k)\, \gamma_k\big) \\
+# &= \tfrac{1}{n} \big(\gamma_0 + 2 \textstyle\sum_{k=1}^{n-1} (1 - \tfrac{k}{n})\, \gamma_k\big) \\
+# &\approx \tfrac{1}{n} \big(\gamma_0 + 2 \textstyle\sum_{k=1}^{K} (1 - \tfrac{k}{K+1})\, \gamma_k\big) .
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# The last row stops at lag $K$, since distant lags are mostly noise. It is the **Newey-West**
+# estimate. With $K = 0$ it is the ordinary one, for independent values.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Draw the $n$ by $n$ table of covariances, and count its diagonals. The first three rows are exact
+# for a stationary series, and only the last is a choice. Ask what the third row gives if all the
+# $d_t$ are copies of one value: $\gamma_0$, as for a single observation.
 
 # %% [markdown]
-# The variance of a sum includes the covariance of every pair of its terms, which is where the
-# $\gamma_k$ come from. We stop at lag $K$, since distant lags are mostly noise, and the falling
-# weights keep the estimate from being negative. Forecasts of $H$ steps overlap up to lag $H - 1$.
-# The weights shrink those lags too, so we take $K = 2H$. The function works along the last axis,
-# so that it can test thousands of simulated contests at once.
+# The falling weights keep the estimate from being negative. Forecasts of $H$ steps overlap up to
+# lag $H - 1$. The weights shrink those lags too, so we take $K = 2H$. The function works along the
+# last axis, so that it can test thousands of simulated contests at once.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Newey-West in code
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Forecasts of $H$ steps overlap up to lag $H - 1$. The weights shrink those lags too, so we take
+# $K = 2H$.
 
 
-# %% slideshow={"slide_type": "slide"}
+# %% slideshow={"slide_type": "-"}
 def newey_west(d, lags):
     n = d.shape[-1]
     centred = d - d.mean(axis=-1, keepdims=True)
@@ -108,6 +152,9 @@ def normal_p(d, lags):
     return 2 * stats.norm.sf(np.abs(d.mean(axis=-1)) / newey_west(d, lags))
 
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### One lead, two verdicts
+
 # %% slideshow={"slide_type": "-"} tags=["hide-code"]
 by_hand = {
     name: [d.mean(), newey_west(d.to_numpy(), lags), normal_p(d.to_numpy(), lags)]
@@ -116,11 +163,17 @@ by_hand = {
 by_hand = pd.DataFrame(by_hand, ["difference", "standard_error", "p_value"]).T
 by_hand.round(3)
 
-# %% [markdown]
-# The naive standard error, which treats the origins as independent, is much the smaller. By
-# its measure the lead is real, and by Newey-West's it is not. The
-# p-value is the chance of a difference at least this large between equally good models. It is not
-# the chance that they are equally good.
+# %% [markdown] slideshow={"slide_type": "-"}
+# The naive standard error, which treats the origins as independent, is much the smaller. By its
+# measure the lead is real, and by Newey-West's it is not.
+#
+# The p-value is the chance of a difference at least this large between equally good models. It is
+# not the chance that they are equally good.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how many independent origins would give Newey-West's standard error. Divide 359 by the squared
+# ratio of the two: about one for each week of the year. The word "naive" names the test here, and
+# not a forecast.
 
 # %% tags=["claim"]
 from statsmodels.api import OLS
@@ -154,9 +207,17 @@ def cosine_p(d, horizon):
 print(f"By hand: p = {cosine_p(d.to_numpy(), 7):.3f}")
 nnts.compare(runs, against="seasonal naive")
 
+# %% [markdown] slideshow={"slide_type": "-"}
+# The two agree. **A whole year of forecasts cannot tell this lead from luck.**
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The mean is the slowest wave of all, so the next slowest show how large it could be by chance. In
+# the code, `waves` is $B$, and `dct` gives the waves' coefficients. Ask why the p-value is above
+# Newey-West's: mostly because the standard error is larger, and partly because Student's $t$ admits
+# that it is an estimate.
+
 # %% [markdown]
-# The two agree. **A whole year of forecasts cannot tell this lead from luck.** Before we
-# accept that, we should check which of the tests deserves our trust.
+# Before we accept that, we should check which of the tests deserves our trust.
 
 # %% tags=["claim"]
 compared = nnts.compare(runs, against="seasonal naive").loc["NNAR"]
@@ -190,6 +251,10 @@ def false_alarms(horizon, origins=250):
     return 100 * (pd.DataFrame(p | {"cosine": cosine_p(d, horizon)}) < 0.05).mean()
 
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# We simulate 2,000 contests between two equal models, with overlapping horizons.
+
+
 # %% slideshow={"slide_type": "-"} alt="Bars of the share of contests between equal models in which each test finds a difference. The naive test does so in about a third, Newey-West somewhat above 5%, and the cosine test close to 5%."
 def show_size(horizon=7, origins=250):
     rates = false_alarms(horizon, origins)
@@ -202,14 +267,18 @@ def show_size(horizon=7, origins=250):
 
 nnts.slider(show_size, horizon=(1, 14, 1), origins=(50, 500, 50))
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# **The naive test finds a difference in about a third of them.** The cosine test is close to 5%.
+
 # %% [markdown]
 # **The naive test finds a difference in about a third of the contests, and there is none.**
 # Newey-West is far better, and the cosine test is close to 5%. Set the horizon to 1, and all three
 # agree. Then take a long horizon and 50 origins, where Newey-West also gives too many false alarms.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Have the class guess the naive test's size before you show it. Most guess 10%. Then ask whether
-# more origins will cure it, and move the slider: they do not.
+# Have the class guess the naive test's size before you show it. Then ask whether more origins will
+# cure it, and move the slider: they do not, since the standard error stays too small by the same
+# factor. At a horizon of 1 nothing overlaps, and all three agree.
 
 # %% tags=["claim"]
 size = false_alarms(7)
@@ -247,6 +316,11 @@ def exercise_1(origins_needed):
 # About 163, or three years, and even then the test would find the lead only half of the time. A
 # large p-value means "cannot tell". It does not show that the models are equal.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The answer 65 forgets the square root. Ask why the test would still fail half of the time: the
+# measured lead scatters round the true one, and so falls below two standard errors as often as
+# above.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Series that share shocks
 #
@@ -257,6 +331,9 @@ def exercise_1(origins_needed):
 # comes from a shock that is common to all series at that origin. One test pools the 520 values as
 # though they were independent. The other first averages the series at each origin, as
 # `nnts.compare` does.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# We simulate two equal models on 20 series, with a shock that is common to all at each origin.
 
 # %% slideshow={"slide_type": "-"} alt="False alarms against the share of variance that 20 series have in common. The pooled test rises from 5% to over 60%. The test that averages each origin stays at 5%."
 noise = np.random.default_rng(1).normal(size=(2000, 26, 21))
@@ -270,12 +347,23 @@ for share in np.arange(0, 0.91, 0.1):
 alarms = pd.DataFrame(alarms).T
 nnts.plots.series(alarms, "false alarms (%)", "share of the variance that is common")
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Even a small common share misleads the pooled test. Averaging each origin first keeps it at 5%.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what the right-hand end means: twenty near copies of one series, counted as twenty pieces of
+# evidence. Averaging does not throw the other series away. Whatever is independent in them still
+# makes the average less noisy.
+
 # %% [markdown]
 # Even a small common share misleads the pooled test. Here is the same choice on real data: eight
 # stations, forecast two weeks ahead from 26 origins. `independent=True` counts each station as a
 # separate piece of evidence.
 
-# %% slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Eight stations, counted in two ways
+
+# %% slideshow={"slide_type": "-"}
 plan = {"horizon": 14, "folds": 26, "refit": False, "level": (80, 95)}
 many = nnts.rolling_forecasts(models, stations.iloc[:, :8], **plan)
 counted = {
@@ -283,6 +371,14 @@ counted = {
     for name, independent in {"by station": True, "by origin": False}.items()
 }
 pd.DataFrame(counted).T.round(3)
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The first row asks about another station in the same year, and the second about another year.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The difference in MASE is the same in both rows, and only its standard error changes. Ask which
+# row a planner of next year needs: the second. Neither finds a lead here, but the first would be
+# the quicker to claim one.
 
 # %% [markdown]
 # The difference in MASE is the same, and its standard error is not. The first row asks whether a
@@ -311,6 +407,9 @@ nnts.plots.series(found, "at least one false alarm (%)", "models tried")
 plt.xticks([1, 5, 10, 15, 20])
 plt.show()
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# With 20 models and no correction, a false alarm comes in about four projects out of ten.
+
 # %% [markdown]
 # With 20 models, a false alarm comes in about four projects out of ten. Every seed, window and learning
 # rate that you scored on the test data counts towards $M$, whether or not you report it. The
@@ -318,7 +417,9 @@ plt.show()
 # [lesson 18](18_your_own_data.ipynb): choose on validation data, and take one model to the test.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask how many models each student tried in the last exercise, and how many they would have reported.
+# Ask how many models each student tried in the last exercise, and how many they would have
+# reported. Every seed and learning rate that was scored on the test counts towards $M$. The curve
+# stays below $1 - 0.95^M$ because all the comparisons share one baseline.
 
 # %% tags=["claim"]
 assert 35 < found.loc[20, "uncorrected"] < 48 and found["Bonferroni"].max() < 7.5
@@ -370,6 +471,10 @@ def exercise_2(holm):
 # is the **CRPS**, which scores the whole distribution, in the units of $y$.
 #
 # $$L_\tau(y, q) = \max\big(\tau\,(y - q),\; (\tau - 1)(y - q)\big)$$
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "fragment"}
+# Our network forecasts ten quantiles for each of 14 days. It trains on 2012 and 2013, with no early
+# stopping. We keep 2014 for **calibration**, and test on 2015.
 
 # %% [markdown]
 # We train a network on this loss. From 28 days, it forecasts ten quantiles, 5%, 15%, ..., 95%, for
@@ -434,6 +539,15 @@ fig, (left, right) = plt.subplots(1, 2, subplot_kw={"xticks": [1, 7, 14]})
 nnts.plots.series(crps, "CRPS (thousand riders)", ax=left)
 nnts.plots.series(upper, "pinball loss at 95%", ax=right)
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Lower is better. The rival is seasonal naive, plus the quantiles of its training errors. The
+# network is ahead, most clearly on the first days.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why seasonal naive has a step after day 7: from there on it repeats a value that is two weeks
+# old. The right panel scores only the 95% quantile, which a planner of capacity would use. One mean
+# over the horizon would hide both shapes.
+
 # %% [markdown]
 # Lower is better. The network is ahead, most clearly on the first days, when the latest values
 # say most. A mean over the horizon would hide that. We trained one seed, since our subject is the
@@ -456,17 +570,36 @@ assert upper["network"].mean() < upper["seasonal naive"].mean()
 #    $\lceil (n + 1)(1 - \alpha) \rceil$.
 # 3. The interval is $\hat{y} \pm q$.
 
-# %% [markdown]
-# Why does this work? Suppose that the next error and the $n$ old ones are **exchangeable**: every
-# order of them is equally likely. Then the next error is equally likely to take each of the $n + 1$
-# ranks, so it is at most $q$ with probability at least $1 - \alpha$. We assumed nothing about the
-# model or the shape of its errors. A bad model just gets wide intervals.
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Why that rank?
+
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "-"}
+# Call that rank $r$. Suppose that the next error $e$ and the $n$ old ones are **exchangeable**:
+# every order of them is equally likely. Then the rank $R$ of $|e|$ among all $n + 1$ is equally
+# likely to be any, if there are no ties:
 #
+# $$\begin{aligned}
+# P(\text{the interval holds}) &= P(|e| \le q) \\
+# &= P(R \le r) \\
+# &= \frac{r}{n + 1} \\
+# &\ge 1 - \alpha .
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# We assumed nothing about the model or the shape of its errors. A bad model just gets wide
+# intervals.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Mark nine old errors on a line, and count the ten gaps in which the next can fall. Ask how many of
+# the gaps lie below the ninth: nine, so with $\alpha = 0.1$ the rank is 9. Using $n$ in place of
+# $n + 1$ forgets that the next error has a rank too.
+
+# %% [markdown]
 # Errors can grow with the horizon, so each step gets its own $q$. As the point forecast we take the
 # middle of the network's quantiles.
 
 
-# %% slideshow={"slide_type": "-"}
+# %%
 def conformal_width(errors, alpha=0.1):
     rank = int(np.ceil((len(errors) + 1) * (1 - alpha)))
     return np.sort(np.abs(errors), axis=0)[rank - 1]
@@ -476,6 +609,11 @@ width = conformal_width(calibration[1] - np.median(quantiles_of(calibration), ax
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### How often does the 90% interval hold?
+
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The network's own interval runs from its 5% to its 95% quantile. The conformal one is calibrated
+# on 2014.
 
 
 # %% slideshow={"slide_type": "-"} alt="Coverage against the step ahead. The network's own 90% intervals hold about 90% of the training outcomes but far fewer test outcomes. The conformal intervals hold about 90% of the test outcomes."
@@ -496,6 +634,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The network learned the spread of its *residuals*. Conformal intervals use its forecast *errors*.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Show the training line first, and ask whether the intervals are ready for use. The test line says
+# no: the network overfitted, so its residuals are smaller than its errors. Ask what calibrating on
+# the training years would have given: intervals that are too narrow again.
 
 # %% [markdown]
 # On the training years the network's intervals look right. On the test year they are much too
@@ -518,14 +661,24 @@ bounded = nnts.rolling_forecasts(wrapped, stations.iloc[:, :8], **plan)
 bounded = pd.concat([many.query("model == 'NNAR'"), bounded])
 nnts.score_forecasts(bounded)
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The point forecasts stay the same. Both kinds of interval come from held-out errors, and are near
+# their levels.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why the wrapper gains nothing here, after it repaired the last network: NNAR already takes its
+# intervals from errors on unseen data. These coverages are means over eight stations. Single
+# stations can be well off.
+
 # %% [markdown]
-# `nnts.Conformal` fits a copy of the model to the earlier data, and collects its errors on the rest.
-# It divides them by each series' recent error of seasonal naive, so that many series can share
-# them, and it calibrates again as new values arrive. The point forecasts stay the same.
+# `nnts.Conformal` fits a copy of the model to the earlier data, and collects its errors on the
+# rest. It divides them by each series' recent error of seasonal naive, so that many series can
+# share them, and it calibrates again as new values arrive. The point forecasts stay the same.
 #
 # Over the eight stations, both kinds of interval are near their levels: NNAR's own also come from
-# held-out errors. But look at each station with `nnts.score_forecasts(bounded, ["model", "series"])`.
-# Some are well off. Their errors differ from the pooled ones, and from their own of the year before.
+# held-out errors. But some single stations are well off, as
+# `nnts.score_forecasts(bounded, ["model", "series"])` would show. Their errors differ from the
+# pooled ones, and from their own of the year before.
 
 # %% tags=["claim"]
 overall = nnts.score_forecasts(bounded)
@@ -562,6 +715,10 @@ def exercise_3(fewest_errors):
 # With 19, the next error is the largest of 20 with probability 5%. The width is then the largest
 # error seen, which varies greatly from sample to sample.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Solve $0.95\,(n + 1) \le n$ on the board. The answer 20 leaves out the next error. Ask what a 99%
+# interval needs: 99 errors, which is over eight years of a monthly series.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## After a break: adaptive conformal intervals
 #
@@ -586,6 +743,9 @@ def adaptive_widths(scores, start, rate, alpha=0.1):
         q = q + rate * ((score > q) - alpha)
     return widths
 
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The `scores` are absolute errors. With $\alpha = 0.1$, one miss cancels nine successes.
 
 # %% [markdown]
 # We simulate the one-step errors of 500 series. After 200 errors for calibration, and 200 more of
@@ -612,6 +772,9 @@ def show_break(rate=0.2):
 
 nnts.slider(show_break, rate=[0.02, 0.05, 0.2, 0.5, 1.0, 2.0])
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# On 500 simulated series, **split conformal never recovers, and the adaptive interval does**.
+
 # %% [markdown]
 # **Split conformal never recovers, and the adaptive interval does.** The rate has the units of the
 # errors. A small one recovers slowly, and a large one makes the width jump at every miss.
@@ -622,8 +785,9 @@ nnts.slider(show_break, rate=[0.02, 0.05, 0.2, 0.5, 1.0, 2.0])
 # learn of each miss $H$ steps late.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask for a useless rule with exactly 90% coverage: an infinite interval on nine days, and an empty
-# one on the tenth. That is why coverage needs a score beside it.
+# Move the rate: a small one recovers slowly, and a large one makes the width jump at every miss.
+# Then ask for a useless rule with exactly 90% coverage: an infinite interval on nine days, and an
+# empty one on the tenth. That is why coverage needs a score beside it.
 
 # %% tags=["claim"]
 tracked = adaptive_widths(sizes, split, 0.2)
@@ -639,12 +803,12 @@ assert np.allclose((sizes > tracked)[:-1].mean(0) - 0.1, (tracked[-1] - split) /
 # - **Kupiec:** does the observed hit rate fit better than the promised one?
 # - **Christoffersen:** do two rates, after a hit and after none, fit better than one?
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # Each test compares two Bernoulli log-likelihoods, of which one has a single extra parameter. If
 # that parameter is not needed, twice the gain is about $\chi^2$ with one degree of freedom.
 
 
-# %% slideshow={"slide_type": "-"}
+# %%
 def log_likelihood(hits, rate=None):
     rate = hits.sum() / max(len(hits), 1) if rate is None else rate
     return special.xlogy(hits.sum(), rate) + special.xlogy((~hits).sum(), 1 - rate)
@@ -677,6 +841,10 @@ hits = {
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### When the hits came: 15 are expected
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Three forecasts for the S&P 500, fitted up to 2012: a constant variance, a Gaussian GARCH, and
+# GARCH with an adaptive multiple of its volatility.
+
 # %% slideshow={"slide_type": "-"} alt="The dates of the hits of three forecasts of value at risk, from 2013 to 2018. GARCH has nearly twice the expected number. The adaptive version has fewer, but some still come on consecutive days."
 fig, ax = plt.subplots(figsize=(9, 2.2))
 for name, hit in hits.items():
@@ -684,12 +852,30 @@ for name, hit in hits.items():
 ax.set(xlabel="date of the hit", ylim=(2.5, -0.5))
 plt.show()
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A darker dot is several hits within a few days.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what a correct row would look like: about fifteen dots, scattered without any pattern. Have
+# the class judge each row twice, for its count and for its clusters, before the tests do.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The right number of hits, at the wrong times
+
 # %% slideshow={"slide_type": "-"} tags=["hide-code"]
 backtests = {name: [hit.sum(), *hit_tests(hit)] for name, hit in hits.items()}
 backtests = pd.DataFrame.from_dict(
     backtests, "index", columns=["hits", "Kupiec p", "Christoffersen p"]
 )
 backtests.round(3)
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Tracking repairs the number of hits (Kupiec), but not their clustering (Christoffersen).
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A small p-value rejects the forecast, so here a large one is the good result. Ask why tracking
+# cannot prevent a second hit on the next day: it moves by one small step, whatever the size of the
+# fall. With so few hits, one pair more or less can change the last column.
 
 # %% [markdown]
 # The constant variance, fitted to more turbulent years, has too few hits. GARCH has too many,
@@ -721,7 +907,7 @@ def vibration(noise_level, seed):
 
 readings = vibration(np.ones(1000), seed=0)
 
-# %% [markdown] tags=["exercise", "build"]
+# %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 4 (build): intervals that survive a break
 #
 # Train a Keras model on `readings`, once. Then write `my_intervals(y)`, which takes an array of
@@ -823,6 +1009,11 @@ def exercise_4(my_intervals):
 # %% [markdown] tags=["answer"]
 # Adaptive widths give even an untrained network the right coverage. Only a good model makes them
 # narrow.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The task has two parts, and the check has a number for each: coverage for the widths, and the
+# interval score for the model. The easy leak is a width that has already seen the error that it is
+# to cover. Ask how to test for it: change one outcome, and its own interval must not move.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways

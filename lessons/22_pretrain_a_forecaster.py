@@ -45,8 +45,8 @@ nnts.diagrams.pretraining()
 # The upper row is **pretraining**. The lower is a **zero-shot** forecast: no weight changes.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Take a vote: will it beat seasonal naive? ETS? Most say that invented data cannot teach anything
-# about real data. Ask where ETS got its equations from: they were invented too.
+# Take a vote: will it beat seasonal naive? ETS? If someone says that invented data cannot teach
+# anything about real data, ask where ETS got its equations from. They were invented too.
 
 # %% [markdown]
 # Every simulated series follows a recipe of its own, and the network is never told which. To forecast
@@ -58,9 +58,10 @@ nnts.diagrams.pretraining()
 #
 # In the **local level** model, each surprise $\varepsilon_t$ moves the level $\ell_t$ by a share $\alpha$:
 #
-# $$y_t = \ell_{t-1} + \varepsilon_t, \qquad \ell_t = \ell_{t-1} + \alpha\,\varepsilon_t, \qquad \ell_0 = 0.$$
+# $$y_t = \ell_{t-1} + \varepsilon_t, \qquad \ell_t = \ell_{t-1} + \alpha\,\varepsilon_t .$$
 #
-# The surprises are standard normal. Each series draws its own $\alpha$, uniformly between 0 and 1.
+# The level starts at 0, and the surprises are standard normal. Each series draws its own $\alpha$,
+# uniformly between 0 and 1.
 
 
 # %% slideshow={"slide_type": "-"}
@@ -70,6 +71,9 @@ def local_level(count, seed, length=13):
     surprises = random.normal(size=(count, length))
     return surprises + alpha * (surprises.cumsum(axis=1) - surprises), alpha
 
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A series' *recipe* is its $\alpha$. The distribution of the recipes is the **prior**.
 
 # %% [markdown]
 # That is a whole simulator. The distribution of its recipes, here just that of $\alpha$, is called the
@@ -92,17 +96,22 @@ def smooth(past, alpha):
     return level, squares
 
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ### The Bayesian forecast
 #
-# Bayes' rule gives each $\alpha$ its **posterior** probability: the prior times the likelihood, scaled
-# to add up to 1. With a flat prior, and $S(\alpha)$ for the sum of the squared errors,
+# Bayes' rule gives each $\alpha$ its **posterior** probability: the prior times the likelihood,
+# scaled to add up to 1. Our prior is flat. Smoothing with $\alpha$ gives the surprises
+# $\varepsilon_t$, whose squares add up to $S(\alpha)$, and ends at the level $\ell_T(\alpha)$:
 #
-# $$P(\alpha \mid y_1, \dots, y_T) \propto e^{-S(\alpha)/2}, \qquad
-# \hat{y}_{T+1} = \sum_\alpha P(\alpha \mid y_1, \dots, y_T)\; \ell_T(\alpha).$$
+# $$\begin{aligned}
+# P(\alpha \mid \text{past}) &\propto P(\alpha)\; P(\text{past} \mid \alpha) \\
+# &\propto e^{-\varepsilon_1^2/2} \cdots e^{-\varepsilon_T^2/2} \\
+# &= e^{-S(\alpha)/2} \\
+# \hat{y}_{T+1} &= \textstyle\sum_\alpha P(\alpha \mid \text{past})\; \ell_T(\alpha) .
+# \end{aligned}$$
 
 
-# %% slideshow={"slide_type": "-"}
+# %%
 def posterior(past):
     levels, squares = smooth(past, alphas)
     likelihood = np.exp(-(squares - squares.min(axis=1, keepdims=True)) / 2)
@@ -110,8 +119,9 @@ def posterior(past):
 
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# The forecast is a vote of all the smoothers, weighted by their record. Students expect to pick the
-# best alpha. Ask what is lost by that when two values fit almost equally well.
+# The forecast is a vote of all the smoothers, weighted by their record. The classical habit is to
+# pick the best alpha. Ask what is lost by that when two values fit almost equally well: chance
+# decides between them, and the other's forecast is thrown away.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### What a few values say about $\alpha$
@@ -136,8 +146,9 @@ nnts.slider(draw_posterior, values_seen=[1, 3, 6, 12, 25, 50, 100, 200])
 # Twelve values leave much doubt. With more, the posterior narrows round the truth.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Start at one value, where the posterior is the prior. Ask how many values are needed to know alpha
-# to within 0.1, then move the slider. Guesses are nearly always too low.
+# Start at one value, where the posterior is the prior, since every alpha forecasts the first value
+# by zero. Ask how many values are needed to know alpha to within 0.1, then move the slider. It
+# takes more than many business series have.
 
 # %% tags=["claim"]
 doubts = [
@@ -179,6 +190,11 @@ def exercise_1(probability, bayesian_forecast):
 # $S(0) = 8$ and $S(1) = 4$, so the probability is $e^{-2} / (e^{-2} + e^{-4}) = 0.88$. The forecast is
 # $0.88 \cdot 2 + 0.12 \cdot 0 = 1.76$. Picking the likelier recipe would give 2.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Both recipes forecast $y_1$ by 0, so only the second value tells them apart. Ask how the forecast
+# can be 1.76 when neither recipe would say so: it is the mean over our doubt, and has the least
+# expected squared error.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Now a network, which knows none of this
 #
@@ -210,7 +226,10 @@ guesses = {
 }
 squared = pd.Series({name: np.mean((fresh[:, 12] - guess) ** 2) for name, guess in guesses.items()})
 
-# %% slideshow={"slide_type": "slide"} alt="Left: the mean squared error of five forecasts; the network is almost level with the Bayesian forecast, and ahead of the others. Right: the network's forecasts against the Bayesian ones lie on the diagonal."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The network against Bayes, on 50,000 new series
+
+# %% slideshow={"slide_type": "-"} alt="Left: the mean squared error of five forecasts; the network is almost level with the Bayesian forecast, and ahead of the others. Right: the network's forecasts against the Bayesian ones lie on the diagonal."
 fig, (left, right) = plt.subplots(1, 2, figsize=(9, 3.4), width_ratios=(3, 2))
 nnts.plots.spread(squared.to_dict(), "mean squared error", ax=left)
 changes = [(guesses[name] - fresh[:, 11])[:400] for name in ("Bayesian forecast", "network")]
@@ -233,20 +252,37 @@ assert squared["Bayesian forecast"] < squared["network"] < 1.01 * squared["Bayes
 assert squared["network"] < squared.drop(["network", "Bayesian forecast"]).min(), squared
 assert np.corrcoef(changes)[0, 1] > 0.98
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ### Why it must
 #
-# Squared error is smallest at the conditional mean. Over the simulator's series, that mean is
+# Take all the simulated series with a given past. The network gives them one forecast $\hat{y}$,
+# and their next values $y$ have the mean $\mu$. With $E$ for the mean over these series,
 #
-# $$E[y_{T+1} \mid \text{past}] = \sum_\text{recipes} P(\text{recipe} \mid \text{past})\; E[y_{T+1} \mid \text{past}, \text{recipe}],$$
-#
-# which is the Bayesian forecast. With the quantile loss, the network finds its quantiles instead.
+# $$\begin{aligned}
+# E[(y - \hat{y})^2] &= E[(y - \mu + \mu - \hat{y})^2] \\
+# &= E[(y - \mu)^2] + (\mu - \hat{y})^2 \\
+# \text{best } \hat{y} &= \mu \\
+# &= \textstyle\sum_\text{recipes} P(\text{recipe} \mid \text{past})\; E[y \mid \text{recipe}] \\
+# &= \textstyle\sum_\alpha P(\alpha \mid \text{past})\; \ell_T(\alpha) .
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# That is the Bayesian forecast. With the quantile loss, the network finds its quantiles instead.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask where the cross term went: $y - \mu$ has mean zero. The fourth row is the heart of the
+# argument, since each recipe's share of these series is its posterior probability. Only the last
+# row is special to the local level. A real network has limited size and data, and so only comes
+# near this optimum.
 
 # %% [markdown]
-# Think of all the simulated series whose past looks like ours. Recipes that often produce such a past
-# are common among them, and the network averages what came next. It never computes a likelihood, so
-# the recipes may be as complicated as we like. Such a model is called a **prior-data fitted network**.
-# The work is done once, in training, and each later forecast costs one forward pass.
+# The cross term in the square vanishes, because $y - \mu$ has mean zero. Only the last row uses the
+# local level model.
+#
+# Recipes that often produce a past like ours are common among these series, and the network
+# averages what came next. It never computes a likelihood, so the recipes may be as complicated as
+# we like. Such a model is called a **prior-data fitted network**. The work is done once, in
+# training, and each later forecast costs one forward pass.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## A simulator of business series
@@ -307,6 +343,16 @@ whole = [y.to_numpy() for _, y in m3["value"].groupby("series")]
 train = [y[: -2 * H] for y in whole]
 validation = np.array([y[-2 * H : -H] for y in whole])
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The real series
+#
+# - They are lesson 17's: 300 monthly series from the M3 competition.
+# - The last $H = 18$ months are the test. We validate on the 18 before.
+# - The score is the sMAPE, an error in per cent. The classical rival is Theta, which won M3.
+#
+# The simulator's few dozen numbers were chosen by looking at real series, among them the training
+# parts of these.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Real or simulated?
 
@@ -327,8 +373,9 @@ plt.show()
 # A, D, F and G. If that were easy, the simulator would need more work.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Vote on each panel. Looking at draws from a prior is called a prior
-# predictive check, and it is the quickest way to find a fault in a simulator.
+# Vote on each panel. Looking at draws from a prior is called a prior predictive check, and it is
+# the quickest way to find a fault in a simulator. Ask why the vertical axes are hidden: the network
+# will not see levels or units either.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Pretrain
@@ -347,6 +394,14 @@ def simulated(count, seed, without=()):
 
 past, future = simulated(200_000, seed=0)
 past.shape, future.shape
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Each window is then normalised by its own past, as in lesson 17.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why fewer than 200,000 samples are left: series with a zero or a negative value have no logs.
+# Each series gives just one window, so no two samples overlap. With real data we could never afford
+# that.
 
 # %% [markdown]
 # So that all series look alike to the network, each window is centred on its last year and divided by
@@ -368,6 +423,9 @@ def normalise(past):
 # %% slideshow={"slide_type": "-"} alt="The window feeds 16 linear rules and an MLP. The MLP's gates weigh the rules. Its offsets are added to their weighted sum, and give five quantiles for each of 18 months."
 nnts.diagrams.gated_rules(p, 16, H, 5)
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A softmax gives each rule a **gate**, and offsets place five quantiles round the weighted sum.
+
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Point to the parts of the Bayesian forecast: the rules are the smoothers, and the gates are the
 # posterior. Here both are learned. The numbers in brackets are shapes, without the batch.
@@ -377,7 +435,10 @@ nnts.diagrams.gated_rules(p, 16, H, 5)
 # its output into **gates**, which are positive and add up to 1. The design is a **mixture of experts**.
 # The MLP also gives offsets, which place five quantiles round the weighted sum.
 
-# %% slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### A mixture of experts, in Keras
+
+# %% slideshow={"slide_type": "-"}
 taus = np.array([0.025, 0.1, 0.5, 0.9, 0.975], "float32")
 
 
@@ -420,7 +481,14 @@ def log_quantiles(model, past):
     return centre[:, :, None] + scale[:, :, None] * np.sort(model(X))
 
 
-# %% slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Three networks, from three seeds
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `trained` minimises lesson 10's quantile loss, on random mini-batches of 256 normalised windows.
+
+
+# %% slideshow={"slide_type": "-"}
 def pretrain(past, future, steps=800, seed=0):
     keras.utils.set_random_seed(seed)
     return trained(build(), past, future, steps, seed=seed)
@@ -429,6 +497,11 @@ def pretrain(past, future, steps=800, seed=0):
 networks = [pretrain(past, future, 2400, seed) for seed in nnts.progress(range(3), "seeds")]
 network = networks[0]
 network.count_params()
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The output is the number of weights. Ask how that compares with the real data: the 300 series hold
+# only about half as many values. The three networks share their simulations, and differ in their
+# starting weights and mini-batches.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Zero-shot, on real series
@@ -459,11 +532,12 @@ fig.supylabel("value (own units)")
 plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# One set of weights gives each series its own season, trend and intervals (80% and 95%).
+# One set of weights gives each series its own season, trend and intervals (80% and 95%). The red dots
+# show what happened.
 
 # %% [markdown]
-# The red dots show what happened. In the middle of the lower row, a quiet series starts a steep climb
-# and leaves the interval. Such turns are rare in the simulator, and the network does not expect them.
+# In the middle of the lower row, a quiet series starts a steep climb and leaves the interval. Such
+# turns are rare in the simulator, and the network does not expect them.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # The red dots are the validation months. Ask where the series' own parameters are stored. Nowhere:
@@ -489,7 +563,10 @@ def quantiles_by(forecaster, series):
     return table[["lo_95", "lo_80", "forecast", "hi_80", "hi_95"]].to_numpy().reshape(-1, H, 5)
 
 
-# %% slideshow={"slide_type": "slide"} alt="Validation sMAPE. The three pretrained networks are level with Theta. The single linear rule is behind them, and seasonal naive far behind."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Against Theta, on the validation months
+
+# %% slideshow={"slide_type": "-"} alt="Validation sMAPE. The three pretrained networks are level with Theta. The single linear rule is behind them, and seasonal naive far behind."
 one_rule = keras.Sequential([keras.Input((p,)), layers.Dense(H * 5), layers.Reshape((H, 5))])
 validated = {
     "seasonal naive": smapes([np.resize(y[-12:], H) for y in train]).mean(),
@@ -553,7 +630,7 @@ in_world = {
     for name, without in nnts.progress(priors.items(), "priors")
 }
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # We test them on new simulated series of three kinds, which differ in one thing only. The first kind is
 # a steady level with 3% noise. The second adds a season to it, and the third a jump of 30%, up or down,
 # four months before the origin.
@@ -573,7 +650,10 @@ def log_error(model, y):
     return 100 * np.abs(y[:, p:] - log_quantiles(model, y[:, :p])[:, :, 2]).mean()
 
 
-# %% slideshow={"slide_type": "slide"} tags=["hide-code"]
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Four priors, on three kinds of series
+
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 by_prior = pd.DataFrame(
     {kind: {name: log_error(m, y) for name, m in in_world.items()} for kind, y in kinds.items()}
 )
@@ -591,8 +671,10 @@ by_prior.rename_axis(columns="mean absolute error (%)").round(1)
 # *something like* your series, whatever that part is called.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Cover the table, and ask for the cells that will be large. Most choose "no jumps, with a jump". Ask
-# why it is not, and then why the full prior is not the best everywhere: doubt has a price.
+# Cover the table, and ask for the cells that will be large. The natural guess is "no jumps, with a
+# jump", and it is wrong: levels that wander have taught that network to follow the latest values.
+# Then ask why the full prior is not the best everywhere: it must allow for things that these series
+# never do.
 
 # %% tags=["claim"]
 worse = by_prior / by_prior.loc["full prior"]
@@ -651,6 +733,11 @@ def exercise_2(promote):
 # Pretrained on such series, a network would learn to pass over a single high month, and to keep its
 # upper quantiles high. It could not say *when* the next promotion comes: that needs a covariate.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Multiplying the logs by 1.5 is one slip, and giving all the series the same months is another. Ask
+# what a network would learn from the second: that certain places in the window are always high,
+# which no real series obeys.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Fine-tuning
 #
@@ -674,7 +761,10 @@ def fine_tuned(model, series):
 # The rival is the same design trained from nothing on the same real windows. That is a global model,
 # as in lesson 17. We give both the training months of 30 series, and then of all 300.
 
-# %% slideshow={"slide_type": "slide"} alt="Validation sMAPE. Networks trained from nothing on real windows are behind the zero-shot network, by far with 30 series. The network fine-tuned on 300 series is level with it, and that on 30 a little behind."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Pretrained, fine-tuned, or trained from nothing
+
+# %% slideshow={"slide_type": "-"} alt="Validation sMAPE. Networks trained from nothing on real windows are behind the zero-shot network, by far with 30 series. The network fine-tuned on 300 series is level with it, and that on 30 a little behind."
 tuning = {"zero-shot": validate(network)}
 for series in (train[::10], train):
     tuning[f"from nothing, {len(series)} series"] = validate(pretrain(*real_windows(series)))
@@ -692,8 +782,9 @@ nnts.plots.spread(tuning, "validation sMAPE, all 300 series (%)")
 # Always keep the zero-shot model as a candidate.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Students assume that real data can only help. Connect the rows for 30 series to the left end of the
-# curve of sizes. Ask what would limit the harm: fewer steps, a lower rate, or early stopping.
+# It is natural to assume that real data can only help. Connect the rows for 30 series to the left
+# end of the curve of sizes. Ask what would limit the harm: fewer steps, a lower rate, or early
+# stopping.
 
 # %% tags=["claim"]
 assert tuning["from nothing, 300 series"] > 1.05 * tuning["zero-shot"], tuning
@@ -707,7 +798,7 @@ assert tuning["fine-tuned, 30 series"] > tuning["zero-shot"], tuning
 # `nnts.Pretrained` is this lesson's idea with more care: three networks, nearly three million
 # simulated series, any period, and inputs that summarise the season and the noise.
 
-# %% slideshow={"slide_type": "-"}
+# %%
 known, test = [y[:-H] for y in whole], np.array([y[-H:] for y in whole])
 final = {
     "ETS": quantiles_by(nnts.ETS(period=12), known),
@@ -716,13 +807,17 @@ final = {
 }
 final |= {f"ours, seed {seed}": forecast(model, known) for seed, model in enumerate(networks)}
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # We subtract Theta's sMAPE series by series, and give the standard error of the mean difference. It
 # takes the series as independent, so it is somewhat too small. Other lessons score these test months
 # too, but no choice in this one was made on them.
 
 
-# %% slideshow={"slide_type": "slide"} tags=["hide-code"]
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Test sMAPE and coverage, in per cent
+
+
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 def judge(q):
     scores = smapes(q[:, :, 2], test)
     differences = scores - smapes(final["Theta"][:, :, 2], test)
@@ -769,6 +864,11 @@ assert tested.loc["nnts.Pretrained", "minus Theta"] < -2 * tested.loc["nnts.Pret
 # The products are like its prior, and too short for a model of their own, so expect it to do well. The
 # laser follows a nonlinear law that the simulator never produces, and has enough values to train on,
 # so expect an NNAR to win. In both cases run `nnts.backtest`, with baselines beside it.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask the same two questions of each case: does the prior hold something like it, and are there
+# enough data to do without a prior? Lesson 00 showed the failure on the laser. A thousand values do
+# not help a network that was never shown such a law.
 
 # %% tags=["claim"]
 on_laser = {"pretrained": nnts.Pretrained(), "NNAR": nnts.NNAR()}
@@ -854,6 +954,11 @@ def exercise_4(my_model):
 # %% [markdown] tags=["answer"]
 # The AR must estimate six coefficients from 18 samples, and knows nothing of sine waves. Your network
 # knows that only two numbers are unknown. A narrow prior is a great advantage, as long as it is true.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for the lowest error that any model can reach: the variance of the noise, 0.09. A training
+# loss far below that means that the target is among the inputs. One period for all the simulated
+# series is the other trap, since the network then learns that wave and no method.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways

@@ -86,8 +86,9 @@ print(shapes.filter(like="block.0.").to_string())
 # an MLP with 3,072 hidden units. Every token is a vector of 768 numbers.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Let the room read the architecture from the names. Ask what is missing: there are no biases in a block,
-# and no position embedding anywhere.
+# Let the room read the architecture from the names: two attentions, each with queries, keys, values
+# and an output matrix, and then an MLP. Every token has 768 numbers. Ask what is missing: there are
+# no biases in a block, and no position embedding anywhere.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### From a name to a layer
@@ -107,6 +108,10 @@ def dense(name):
     return layer
 
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `tensor(name)` reads one array from the file. `norm(name)` loads a normalisation layer in the same
+# way.
+
 # %% [markdown]
 # The normalisation is a simpler relative of lesson 21's. **RMS normalisation** divides a token by the root
 # mean square of its 768 numbers, without subtracting their mean, and multiplies each by a learned weight.
@@ -124,7 +129,7 @@ def norm(name):
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Step 1: scale
 #
-# $$z_t = \operatorname{asinh}\!\left(\frac{y_t - m}{s}\right), \qquad y_t = m + s \sinh(z_t)$$
+# $$z_t = \operatorname{asinh}\!\left(\frac{y_t - m}{s}\right), \quad y_t = m + s \sinh(z_t)$$
 #
 # Here $m$ and $s$ are the mean and standard deviation of the series up to the origin.
 
@@ -136,6 +141,9 @@ ax.plot(standardised, np.arcsinh(standardised), label="asinh")
 ax.set(xlabel="standard deviations from the mean", ylabel="$z$", ylim=(-4, 4))
 ax.legend()
 plt.show()
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Ordinary values pass almost unchanged, and a spike of ten standard deviations becomes 3.
 
 # %% [markdown]
 # Ordinary values pass almost unchanged, and a spike of ten standard deviations becomes 3. The inverse
@@ -193,6 +201,10 @@ ax.grid(axis="x", alpha=0.9)
 ax.legend(ncols=2, loc="upper left")
 plt.show()
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Ten years of airline passengers, and two years to forecast. To this network, **a forecast is a gap
+# to fill**.
+
 # %% [markdown]
 # The last two patches are the future: they hold times, and nothing else. The mask tells an unknown value
 # from a true zero. It serves for the padding and for gaps in the data too, so to this network **a
@@ -202,11 +214,19 @@ plt.show()
 # always the same, goes between the past and the future. We call it the **separator**.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask how the network can tell a missing month from an average one, since both have z = 0. Then point out
-# that 16 is no multiple of 12: every patch starts in a different season from the last.
+# Ask how the network can tell a missing month from an average one, since both have z = 0: by the mask.
+# Then point out that 16 is no multiple of 12: every patch starts in a different season from the last.
 
 
-# %%
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### From patches to tokens
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A small MLP turns each patch into a token. One more token, the **separator**, goes between the
+# past and the future.
+
+
+# %% slideshow={"slide_type": "-"}
 def residual_mlp(x, name):
     hidden = ops.relu(dense(f"{name}.hidden_layer")(x))
     return dense(f"{name}.output_layer")(hidden) + dense(f"{name}.residual_layer")(x)
@@ -249,6 +269,11 @@ def exercise_1(token_count):
 # There are 135. Each meets nearly all of the 120 million weights, so one forecast takes about 15 billion
 # multiplications. Every covariate costs as much as the target.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Count one row together: 42 past patches, the separator, and two future patches, since 24 hours
+# fill one and a half. Ask what a token for each hour would cost: about sixteen times as much in the
+# dense layers, and far more in the attention.
+
 # %% tags=["claim"]
 assert embed(np.zeros((3, 696)), 672)[0].shape == (3, 45, 768) and cut.shape == (10, 48)
 assert round(shapes.map(np.prod).sum() / 1e7) == 12 and round(np.arcsinh(10)) == 3
@@ -264,6 +289,10 @@ assert round(135 * shapes.filter(like="block").map(np.prod).sum() / 1e9) == 15
 # %% slideshow={"slide_type": "-"} alt="Three dials, each with a query and a key as arrows. Further along the series both arrows have turned, but the angle between them is the same."
 nnts.diagrams.rotating_pair()
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A dot product depends on the angle *between* two arrows, and so on the distance between their
+# tokens.
+
 # %% [markdown]
 # Attention ignores order, so lesson 21 learned a vector for each position. That fixes the length of the
 # window, and a rule such as "look one week back" must be learned again at every position.
@@ -277,8 +306,9 @@ nnts.diagrams.rotating_pair()
 # tell near from far.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# The angle between the arrows is the same on all three dials, so the dot product is too. Students expect
-# something to be added to the token; here nothing is added, and the values are not rotated.
+# The angle between the arrows is the same on all three dials, so the dot product is too. One dial
+# repeats after a full turn, so each head has 32, at different speeds. Unlike lesson 21's position
+# embedding, this adds nothing to the token, and the values are not rotated.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Only the distance matters
@@ -292,7 +322,14 @@ def rotate(x):
     return ops.concatenate([a * cos - b * sin, a * sin + b * cos], axis=-1)
 
 
-# %% [markdown]
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Each head has 32 such pairs. Their speeds $\theta$ fall from 1 to nearly 1/10,000, like those of
+# the hands of a clock.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### A test of the rotation
+
+# %% [markdown] slideshow={"slide_type": "-"}
 # To test it, give four tokens the same query and the same key, and take all the dot products.
 
 # %% slideshow={"slide_type": "-"}
@@ -300,11 +337,12 @@ query, key = np.random.default_rng(0).normal(size=(2, 1, 64)).repeat(4, axis=1)
 products = np.asarray(rotate(query)) @ np.asarray(rotate(key)).T
 products.round(1)
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # Without rotation, all sixteen would be equal. With it, each diagonal has a value of its own.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask for the shape of the table before running it. A diagonal is one distance between query and key.
+# Ask for the pattern in the table before showing it. A diagonal is one distance between query and
+# key. The table is not symmetric, so the network can tell before from after.
 
 # %% tags=["claim"]
 assert np.allclose(products[1:, 1:], products[:-1, :-1], atol=1e-4) and np.ptp(products[0]) > 0.5
@@ -329,7 +367,11 @@ nnts.diagrams.token_grid()
 # and one along a column. That is why the two kinds of attention alternate.
 
 
-# %%
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Attention, with a place for the rotation
+
+
+# %% slideshow={"slide_type": "-"}
 def heads(h, name, part):
     """Queries, keys or values, as (row, head, token, 64)."""
     x = dense(f"{name}.self_attention.{part}")(norm(f"{name}.layer_norm")(h))
@@ -382,6 +424,9 @@ def block(h, number, rotary=True):
 #
 # The head turns each future token of the target into 21 quantiles for each of its 16 steps.
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `scale` is step 1, and `encode` embeds the patches and runs the 12 blocks.
+
 # %% [markdown]
 # It was trained with the pinball loss, as lesson 22's network was. All steps come out at once, so these are
 # direct forecasts. `encode` keeps the tokens after every block, because we want to look at them later.
@@ -415,7 +460,8 @@ def chronos(rows, origin, blocks=12, rotary=True):
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Is it really Chronos-2?
 #
-# The last column comes from the makers' PyTorch library, `chronos-forecasting`.
+# We forecast the airline passengers. The last column comes from the makers' PyTorch library,
+# `chronos-forecasting`.
 
 # %% slideshow={"slide_type": "-"} tags=["hide-code"]
 quantiles = chronos(passengers, origin=120)
@@ -497,6 +543,10 @@ def draw_depth(blocks=12, rotary=True):
 
 
 nnts.slider(draw_depth, blocks=(0, 12, 1), rotary=True)
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# With all 12 blocks it has found the season. With few, or without rotation, the forecast is nearly
+# flat.
 
 # %% [markdown]
 # The network has found a season of 12 in patches of 16, although it expects too little growth. Move the
@@ -590,8 +640,9 @@ nnts.slider(draw_attention, first=(1, 12, 1), second=(1, 12, 1))
 # somewhere, so a head with nothing to read needs a harmless place for it, called an **attention sink**.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Hide the dashed lines and ask the room to explain the left panel. They will find reasons. Then show the control.
-# We chose the two clearest blocks: go through the others. Weights say where a token reads, not why it is right.
+# Cover the dashed lines and ask the room to explain the left panel. Then show the control: the same
+# peaks, with nothing to find. We chose the two clearest blocks, so go through the others. Weights
+# say where a token reads, and not why it is right.
 
 # %% tags=["claim"]
 for trace in traces.values():
@@ -603,6 +654,11 @@ assert sum(mean_weights(traces["demand"], n) for n in range(1, 13)).mean(axis=0)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### What if tomorrow were ten degrees cooler?
+
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The rows are demand, workday and temperature, for four weeks and the coming day. Both days were
+# above 30 °C.
 
 
 # %% slideshow={"slide_type": "-"} alt="Two hot days. In February the forecast follows the afternoon peak, and falls far if the day is made cooler. In October it misses the peak, and rises slightly if the day is made cooler."
@@ -716,7 +772,9 @@ def exercise_3(group_weights):
 # lag features. They also get the last hour before midnight, which improved them on the validation months.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Take a vote before the result. The trees have seen a summer, and Chronos-2 sees only the last four weeks.
+# Take a vote before the result. The trees have seen a summer and have over a hundred features, and
+# Chronos-2 sees only the last four weeks. Ex post means that nobody would know tomorrow's
+# temperature so well in practice.
 
 # %%
 times, demand = hourly.index, hourly["demand"]
@@ -785,8 +843,9 @@ result.round(3)
 # if needed repair it with lesson 19's `nnts.Conformal`.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask who would have called it a win against untuned trees. With fewer features, the trees fall behind Chronos-2
-# on these months. The strength of the rival decides the headline.
+# Compare the two rows of Chronos-2: the gap is what group attention gains from the covariates. Ask
+# why we say "ties" when the trees' MAE is lower: the difference is within about one standard error.
+# Do not pass over the first line, since the intervals are too narrow.
 
 # %% tags=["claim"]
 assert informed.index.equals(demand[test].index)
@@ -813,7 +872,9 @@ nnts.plots.series(daily, "MAE of the day (GW)")
 # whole summer, and Chronos-2 a few warm days. Two models that fail on different days make a good average.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Link the peak at the end of November to the October what-if. Ask which new row would fix 3 November.
+# Link the peak at the end of November to the October what-if: the context held too few hot days.
+# Ask which new row would help on 3 November: one that marks a workday between a weekend and a
+# holiday. It would work only if the context held such a day.
 
 # %% tags=["claim"]
 behind = daily["Chronos-2"] - daily["boosted trees"]
@@ -865,8 +926,9 @@ short.round(2)
 # Its makers report better scores on short series when many are put into one group. We forecast each alone.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask for the ranking first: students expect the largest model to win. Read the standard errors, and not only the
-# order. Note also that we tell the small network the period, and Chronos-2 has to find it.
+# Ask for the ranking first, and whether the largest model must win. Read the standard errors, and
+# not only the order. Note also that we tell the small network the period, and Chronos-2 has to find
+# it.
 
 # %% tags=["claim"]
 assert abs(short.loc["Chronos-2", "sMAPE"] - 14.47) < 0.15
@@ -908,6 +970,11 @@ assert abs(short.loc["Theta", "less Chronos-2"]) < 2 * short.loc["Theta", "stand
 # earlier origins may forecast values that it was trained on. Backtest on the company's own sales, beside ETS
 # and seasonal naive, with a standard error.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Her split in time is correct, which makes this leak hard to see: it happened before she got the
+# model. Ask whether a clean result on M4 would settle the question. It would not, since the
+# company's sales may be unlike those series.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## What won where
 #
@@ -917,16 +984,17 @@ assert abs(short.loc["Theta", "less Chronos-2"]) < 2 * short.loc["Theta", "stand
 # |---|---|---|
 # | airline: short, nearly linear | SARIMA, ahead of networks trained on it | [03](03_nnar_airline.ipynb) |
 # | lynx: an asymmetric cycle | NNAR, ahead of linear AR | [03](03_nnar_airline.ipynb) |
-# | riders at 20 stations | a tie of networks and trees, far ahead of linear models | [09](09_when_lstm_pays.ipynb) |
+# | riders at 20 stations | a mean of networks ties with trees; linear models far behind | [09](09_when_lstm_pays.ipynb) |
 # | a chaotic laser | MLP and LSTM alike: nonlinearity, not recurrence | [09](09_when_lstm_pays.ipynb) |
-# | S&P 500 volatility | mixtures, with or without hidden units | [11](11_volatility.ipynb) |
+# | S&P 500 volatility | mixtures, with or without hidden units, but only on a long history | [11](11_volatility.ipynb) |
 # | a little text | the mean of an LSTM and smoothed counts | [15](15_language.ipynb) |
 # | a signal with spikes | a GRU, unless the Kalman filter's model is right | [16](16_signals.ipynb) |
 # | 300 short series | a tie: Theta, ETS and the NNARs, linear or not | [17](17_many_series.ipynb) |
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Cover the middle column and have the room fill it in. For each row, ask which assumption of the
-# classical model was false, and how many examples the network had from which to find that out.
+# Cover the middle column and have the room fill it in. Ask what the lynx, the laser and the spiky
+# signal share: a relation that is clearly nonlinear, and little noise to hide it. Each row is one
+# experiment, so it suggests what to try first and is no law.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Today's methods
@@ -934,14 +1002,16 @@ assert abs(short.loc["Theta", "less Chronos-2"]) < 2 * short.loc["Theta", "stand
 # | Data | What came out ahead | Lesson |
 # |---|---|---|
 # | a network's narrow intervals | conformal intervals; after a break, adaptive ones | [19](19_is_the_lead_real.ipynb) |
-# | riders, as a distribution | DeepAR, N-BEATS and an MLP alike; ETS far behind | [20](20_deepar_and_nbeats.ipynb) |
+# | riders, as a distribution | N-BEATS and an MLP alike, then DeepAR; ETS far behind | [20](20_deepar_and_nbeats.ipynb) |
 # | electricity, 24 hours ahead | a mean of networks, slightly ahead of trees | [21](21_long_memories.ipynb) |
-# | 300 short series | `nnts.Pretrained`, ahead of Theta and ETS | [22](22_pretrain_a_forecaster.ipynb) |
+# | 300 short series | `nnts.Pretrained`: ahead of Theta and ETS, a match for Chronos-2 | [22](22_pretrain_a_forecaster.ipynb), 23 |
 # | electricity, the next day | the mean of Chronos-2 and trees; alone, a tie | 23 |
 # | anomalies | no one score; a nearest neighbour is a serious rival | [24](24_anomalies.ipynb) |
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask how often the newest architecture won alone, and how often an average or a good covariate did.
+# Ask in which rows the newest architecture won alone: in none. Both contests on electricity went to
+# an average of different models. Their errors are not comparable with each other, since lesson 21
+# always looks 24 hours ahead.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### What each costs
@@ -959,7 +1029,9 @@ assert abs(short.loc["Theta", "less Chronos-2"]) < 2 * short.loc["Theta", "stand
 # is the days that you spend on features and tuning, and a pretrained model needs few of those.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask what changes with a million series, or with a forecast every minute.
+# Ask what changes with a million series: multiply the last column by about three thousand, and
+# seconds become hours. The largest cost is often not in the table. It is the days spent on features
+# and tuning.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### One idea runs through the tables
@@ -1064,6 +1136,11 @@ def exercise_5(my_forecast):
 # Another station is a fine covariate for the past, but its future must be NaN too. Now try a rule with no
 # network: take each weekday's median over four weeks, and treat a holiday as a Sunday. It does about as well.
 # The simple rival belongs in every contest, even against 120 million weights.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Nothing is trained here, so the design is all in the rows and the length of the context. Ask how
+# long the context must be for Thanksgiving: over a year, to hold the last one. Handing over the
+# whole table is deliberate, and the check changes its future to catch a leak.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways

@@ -51,11 +51,15 @@ pressure = record["value"].to_numpy()
 pressure = (pressure - pressure[:800].mean()) / pressure[:800].std()
 train, valid, test = np.split(pressure, [800, 1200])
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The first 1,200 values of the blood pressure are known to be clean. One labelled anomaly lies in
+# the rest.
+
 # %% slideshow={"slide_type": "-"} alt="Six smooth beats of blood pressure, about 180 steps each and of slightly different heights. The first four are for training and the last two for validation."
 clean = {"training": pd.Series(train), "validation": pd.Series(valid, range(800, 1200))}
 nnts.plots.series(clean, "pressure (standardised)", "step", plt.subplots(figsize=(9, 2.8))[1])
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # No two beats have the same height, so "different from before" is not enough to make an anomaly.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
@@ -69,6 +73,9 @@ nnts.plots.series(clean, "pressure (standardised)", "step", plt.subplots(figsize
 
 # %% slideshow={"slide_type": "-"} alt="The last 16 values enter a model of normal data, which gives a forecast. The forecast and the outcome give a score, and a score above the threshold q raises an alarm."
 nnts.diagrams.forecast_detector()
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Every forecaster is also a detector. Ours forecasts the next change from the last 16 changes.
 
 # %% [markdown]
 # Every forecaster in this course is therefore also a detector. Ours forecasts the next change from
@@ -96,7 +103,14 @@ def changes(y, clean):
     return X, target[:, None]
 
 
-# %% slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### A detector learns from clean data, and returns a score
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `changes` cuts the windows and their targets, and `trained` fits an MLP to them.
+
+
+# %% slideshow={"slide_type": "-"}
 def forecast_error(clean, hidden=((32, "relu"),)):
     model = trained(hidden, *changes(clean, clean), outputs=1)
 
@@ -112,8 +126,8 @@ def naive_error(y):
 
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask what `hidden=()` gives: the linear autoregression. Students often expect the labels to appear
-# somewhere in the training. They never do.
+# Ask what `hidden=()` gives: the linear autoregression. Then ask where the labels enter the
+# training. They never do.
 
 # %%
 scores = {
@@ -138,7 +152,9 @@ nnts.plots.series(errors, "absolute error", "step", plt.subplots(figsize=(9, 2.8
 # faults that can be seen.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask where the naive error's humps come from: the rise and the fall of each beat, which are normal.
+# These are the two validation beats. Ask where the naive error's humps come from: the rise and the
+# fall of each beat, which are normal. A threshold must lie above them, so a small fault between the
+# humps would pass unseen.
 
 # %% tags=["claim"]
 assert errors["naive error"].max() > 3 * errors["MLP error"].max()
@@ -159,12 +175,25 @@ nnts.plots.series(pd.DataFrame(densities, grid), "density", "forecast error", ax
 ax.axvline(1.5, color=nnts.plots.INK, linestyle="--")
 plt.show()
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The dashed error is ordinary under the wide density $p_t$, and almost impossible under the narrow
+# one.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for the first term of the score under each density: the error is one standard deviation of the
+# wide one, and nearly four of the narrow. With a constant sigma this score would rank the times
+# exactly as the forecast error does.
+
 # %% [markdown]
 # The error at the dashed line is ordinary under the wide forecast density $p_t$, and almost impossible
 # under the narrow one. The network is that of lesson 10, and its training loss is also its score.
 
 
-# %% slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The training loss is also the score
+
+
+# %% slideshow={"slide_type": "-"}
 def gaussian_loss(target, out):
     return nnts.gaussian_nll(target[:, 0], out[:, 0], 0.01 + ops.softplus(out[:, 1]))
 
@@ -183,19 +212,29 @@ def likelihood(clean):
 scores["likelihood"] = likelihood(train)
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask which term stops the network from making every sigma huge. Then ask what happens to the score
-# when the network is too sure of itself.
+# Ask which term stops the network from making every sigma huge: the log of sigma. Then ask what
+# happens when the network is too sure of itself: ordinary errors get enormous scores, and raise
+# false alarms.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Score 3: an autoencoder
 #
-# An **autoencoder** is trained to copy its input through a narrow layer, the **code** $h_t$.
+# An **autoencoder** is trained to copy its input, a window $x_t$, through a narrow layer: the
+# **code** $h_t$.
 
 # %% slideshow={"slide_type": "-"} alt="A window with a beat and a small extra bump passes through an encoder, a narrow code and a decoder. The reconstruction has the beat but not the bump."
 nnts.diagrams.autoencoder()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# $$h_t = \text{encoder}(x_t), \qquad \hat{x}_t = \text{decoder}(h_t), \qquad s_t = \lVert x_t - \hat{x}_t \rVert$$
+# $$\begin{gathered}
+# h_t = \text{encoder}(x_t), \qquad \hat{x}_t = \text{decoder}(h_t), \\
+# s_t = \lVert x_t - \hat{x}_t \rVert
+# \end{gathered}$$
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why the bump is missing on the right: the code has room only for shapes that were common in
+# training. The score is large because the copy fails. That is a hope and no guarantee, since a
+# network may also copy shapes that it never saw.
 
 # %% [markdown]
 # A one-step forecast judges one value at a time. A wrong *shape*, made of small and smooth steps, may
@@ -208,7 +247,11 @@ nnts.diagrams.autoencoder()
 # the network would learn the same reconstruction as principal component analysis.
 
 
-# %% slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The input is also the target
+
+
+# %% slideshow={"slide_type": "-"}
 def windows(y, length):
     cut = sliding_window_view(y, length)
     return cut - cut.mean(axis=1, keepdims=True)
@@ -239,9 +282,13 @@ def autoencoder(clean, length, code=8):
 # %% slideshow={"slide_type": "-"} alt="Training windows drawn as points along a loop. A new window close to the loop is normal. One in the middle of the loop is far from every training window, and is an anomaly."
 nnts.diagrams.nearest_neighbour()
 
-# %% [markdown]
-# Each window is a point, and a repeating signal goes round a loop. The anomaly in the picture is close
-# to the *average* window, but far from every real one.
+# %% [markdown] slideshow={"slide_type": "-"}
+# Each window is a point, and a repeating signal goes round a loop. The anomaly in the picture is
+# close to the *average* window, but far from every real one.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what one Gaussian, fitted to these points, would say of the anomaly: that it is the most
+# normal point of all. The picture has two dimensions, and our windows have 32.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The matrix profile
@@ -298,9 +345,13 @@ def calibrated(score, clean):
 
 detectors = {name: calibrated(score, valid) for name, score in scores.items()}
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `scores` holds our eight scores by name. Each is rescaled so that its threshold is 1.
+
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Many students take the threshold from the training errors, or from the test scores that look best.
-# Ask which of the two gives too many alarms, and which is a leak.
+# Two tempting sources for a threshold are the training errors, and the test scores that look best.
+# Ask what is wrong with each. The first gives too many alarms, since every training window is its
+# own nearest neighbour, and the second is a leak.
 
 # %% tags=["claim"]
 assert scores["neighbour, 32"](train).max() < 1e-5
@@ -338,6 +389,11 @@ def exercise_1(alarms_a_day):
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # One in 100, or 864 a day, and nobody will read them. A low rate of false alarms needs a long clean
 # record. The argument is that of the conformal intervals in [lesson 19](19_is_the_lead_real.ipynb).
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# One per cent sounds small until it is turned into alarms a day. Ask how many clean scores would
+# bring that down to one a day: about a whole day of them. Real scores are correlated, so their
+# alarms come in bursts.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## What does each score miss?
@@ -399,13 +455,18 @@ def show_planted(kind="bump", start=150, size=1.0):
 
 nnts.slider(show_planted, kind=kinds, start=(140, 340, 10), size=(0.25, 3.0, 0.25))
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The bump can be seen, but each of its steps is small, so the forecast simply follows it.
+
 # %% [markdown]
 # The bump can be seen, but each of its steps is small, and the forecast simply follows it. Now
 # choose the spike, which you can hardly see, and raise its size until a score crosses the line. One
 # example proves little, so next we plant every kind at 25 places.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Before each move of the slider, take a vote on which scores will cross the line.
+# The number after a name is the length of its window. Before each move of the slider, take a vote
+# on which scores will cross the line. Try the spike next: the eye can hardly find it, but a
+# one-step forecast can.
 
 # %%
 found = pd.DataFrame(index=list(detectors), columns=kinds, dtype=float)
@@ -416,6 +477,9 @@ for kind in kinds:
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Planted anomalies found (%)
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Each kind is planted at 25 places. A number after a name is the length of the window.
 
 # %% slideshow={"slide_type": "-"} alt="A shaded table of eight scores against five kinds of anomaly. Forecast errors and the short autoencoder find spikes and noise but few bumps or slow rhythms. The long autoencoder and the nearest neighbours do the opposite. Nearly all find a stuck reading."
 fig, ax = plt.subplots(figsize=(9, 3.9))
@@ -436,15 +500,17 @@ ax.grid(False)
 #   window, one slightly wrong value is lost among the ordinary errors of the others.
 # - Hidden units add little to the forecast error: the linear model finds about as much.
 # - The nearest neighbour finds about as much as the long autoencoder, or more. It also has no seed.
-#   Change the one in `trained`, and the autoencoder may find only half as many wrong shapes.
+#   With another seed in `trained`, the autoencoder may find only half as many wrong shapes.
 #
 # We chose the windows (from 16, 32, 64 and 128) and the code (from 2, 4 and 8) with such a table.
-# It rests on two beats, one seed and faults of our own invention, so trust only its large differences.
-# Nor can it show false alarms, because the same two beats set the thresholds.
+# It rests on two beats, one seed and faults of our own invention, so trust only its large
+# differences. Nor can it show false alarms, because the same two beats set the thresholds.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask which two rows they would run together in a hospital, and what that does to the false alarms.
-# Return to the list on the board: which of its faults did we not plant?
+# Ask which two rows they would run together in a hospital: a forecast error and a nearest
+# neighbour, at the price of the false alarms of both. The two autoencoders differ only in their
+# window, so the window matters more than the kind of model. Return to the list on the board: which
+# of its faults did we not plant?
 
 # %% tags=["claim"]
 sudden, shapes = found[["spike", "noise"]].mean(axis=1), found[["bump", "slow"]].mean(axis=1)
@@ -462,7 +528,8 @@ assert bump["MLP error"] < 1 < bump["neighbour, 32"], bump
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The test
 #
-# The choices are made. The shading surrounds the labelled anomaly.
+# The choices are made. The shading surrounds the labelled anomaly, and every score crosses its
+# threshold there.
 
 # %% slideshow={"slide_type": "-"} alt="About 35 test beats and four scores. Every score has its highest peak at the labelled anomaly near step 4,190. Some also cross the threshold briefly elsewhere."
 steps = record.index[1200:].to_numpy()
@@ -471,8 +538,9 @@ for ax in show_scores(steps, test, shown, "pressure"):
     ax.axvspan(labelled[0] - 20, labelled[-1] + 20, color=nnts.plots.ORANGE, alpha=0.4)
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# The shading is 20 steps wider on each side, so that it can be seen. Ask whether the class would
-# publish this result, and what they would want to see first. Then show the table.
+# The shading is 20 steps wider on each side, so that it can be seen, and high scores are cut off.
+# Ask what the class would want to see before publishing this result: the false alarms, and a naive
+# score. The next table has both.
 
 # %% [markdown]
 # To rank the alarms, we keep only peaks that are at least 100 steps apart, so that one event counts
@@ -502,9 +570,9 @@ results = pd.DataFrame(
 # %% slideshow={"slide_type": "-"} tags=["hide-code"]
 results.round(1)
 
-# %% [markdown]
-# **The networks find the anomaly. So do the nearest neighbour and `np.abs(np.diff(y))`, and those two
-# raise no false alarm.** A closer look explains why it was so easy.
+# %% [markdown] slideshow={"slide_type": "-"}
+# **The networks find the anomaly. So do the nearest neighbour and `np.abs(np.diff(y))`, and those
+# two raise no false alarm.**
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask what a paper would have concluded with only the autoencoder's row. The scores have different
@@ -512,6 +580,8 @@ results.round(1)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The anomaly
+#
+# A closer look explains why it was so easy.
 
 # %% slideshow={"slide_type": "-"} alt="One beat enlarged. On its smooth falling side, twelve labelled values jump up and down."
 fig, ax = plt.subplots(figsize=(9, 2.8))
@@ -529,7 +599,9 @@ plt.show()
 # normal errors have about the same size everywhere.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Compare the size of these jumps with the planted noise, which was too faint to see.
+# Compare the size of these jumps with the planted noise, which was too faint to see. Ask which
+# experiment said more about the detectors: the planted faults, because a test that every method
+# passes cannot rank them.
 
 # %% tags=["claim"]
 assert (results["rank of the anomaly"] == 1).all() and (results["its score"] > 1).all(), results
@@ -591,13 +663,18 @@ def exercise_2(self_join):
 # Without the gap, each window would match the one that starts a step later. With it, an anomaly
 # stands out, unless it happens twice: then each copy is the other's neighbour.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Removing only the diagonal is the usual slip. Ask how large the gap should be: about the length of
+# a window, so that the two share few values or none. This score reads later windows too, so it
+# suits a finished record and not a live alarm.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Unusual is not the same as important
 #
 # An **electrocardiogram** (ECG) records the heart's electrical activity. This one has no labels.
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Its first 15 seconds have only narrow, regular beats. We train on ten of them and calibrate on five.
+# Its first 15 seconds have only narrow, regular beats. We train on ten seconds and calibrate on five.
 # After averaging to 120 values a second, a window of 64 holds about one beat. One more detector
 # stands for a careless user, whose "clean" data include the next seven seconds, with their wide beats.
 
@@ -622,17 +699,19 @@ axes = show_scores(seconds, ecg_test, ecg_detectors, "ECG (mV)", "time (s)")
 
 # %% [markdown]
 # The two scores from forecasts react only briefly to the wide beats. They are highest in the noise,
-# which probably says more about the electrodes than about the heart. The autoencoder and the nearest
-# neighbour are highest at the wide beats, which a doctor would want to see. No score knows which
-# matters: you decide that when you choose it.
+# which probably says more about the electrodes than about the heart. The autoencoder and the
+# nearest neighbour are highest at the wide beats, which a doctor would want to see. No score knows
+# which matters: you decide that when you choose it.
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # In the last row the wide beats raise no alarm. **Whatever is in the training data counts as
 # normal.**
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Cover the scores, and ask the class to mark the anomalies in the top row. They will disagree about
-# the noise, and so would the people who label a benchmark.
+# Cover the scores, and ask the class to mark the anomalies in the top row. Then uncover them: the
+# two scores from forecasts are highest in the noise, and the autoencoder and the neighbour at the
+# wide beats. Ask which is right. That depends on whether the alarm goes to a technician or to a
+# doctor.
 
 # %% tags=["claim"]
 is_noise = (seconds > 28) & (seconds < 30.3)
@@ -652,6 +731,11 @@ assert max(ecg_s["neighbour,\nnot clean"][beat].max() for beat in wide_beats) < 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Perhaps never: each day resembles the week before, so the wear is learned as normal. Keep a second
 # detector fixed on a period that is known to be healthy, and plot its score over the months.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# This is the last row of the ECG figure, happening a little every night. Ask what the fixed
+# detector costs: it also reacts to harmless changes, such as the season or a new product, so
+# somebody must read its plot.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Twenty series at once
@@ -682,6 +766,9 @@ ax.tick_params(axis="y", labelsize=10)
 ax.set_xlabel("date")
 plt.show()
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Vertical stripes are mostly holidays, and horizontal bars are events at one station.
+
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask for the stripes and the bars. Then ask why a blue bar follows some red ones: after weeks of
 # low numbers, the median has learned them, and the recovery looks like an anomaly.
@@ -700,7 +787,7 @@ plt.show()
 #
 # It is small in the directions in which the stations usually move, and large in the others.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "fragment"}
 # Beside it we put the largest standardised change, an autoencoder with a code of three numbers, and
 # the nearest neighbour. These training years are not clean, so the autoencoder is trained on the
 # absolute error, which gives a few wild days less influence.
@@ -787,6 +874,10 @@ def point_adjusted(alarm, is_anomaly):
 # ### The F1 of random alarms
 
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A tenth of the steps are anomalous. The detector ignores the data, and raises alarms at random.
+
+
 # %% slideshow={"slide_type": "-"} alt="F1 of random alarms against the length of each anomaly. Plain F1 stays near zero. With point adjustment it rises to above 0.9 for anomalies of 500 steps."
 def random_f1(length, rate):
     is_anomaly = np.arange(100_000) % (10 * length) < length
@@ -817,7 +908,9 @@ nnts.slider(show_f1, alarm_rate=[0.001, 0.003, 0.01, 0.03, 0.1])
 # test labels.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Have the class guess the F1 first. Then move the rate: at every setting, some length flatters it.
+# Have the class guess the F1 first. One lucky alarm in a stretch of 500 counts as 500 successes,
+# while each false alarm counts once. Then move the rate: at every setting, long anomalies make the
+# random detector look good.
 
 # %% tags=["claim"]
 assert random_f1(500, 0.01)["point-adjusted"] > 0.9 and random_f1(500, 0.01)["plain"] < 0.03
@@ -846,7 +939,7 @@ def pump(steps, seed, faults=0):
 
 healthy, _ = pump(2000, seed=0)
 
-# %% [markdown] tags=["exercise", "build"]
+# %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 4 (build): watch the pump
 #
 # Train a Keras model on `healthy`, once. Then write `my_score(X)`, which takes new readings of shape
@@ -934,6 +1027,11 @@ def exercise_4(my_score):
 # %% [markdown] tags=["answer"]
 # The healthy readings lie along a curve, and a Gaussian can only draw an ellipse round it. Here,
 # unlike at the stations, a nonlinear model is needed. Try the nearest neighbour too.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why no threshold on a single sensor can work: every faulty value is normal at some other time.
+# Only the combination is wrong. A code of four numbers or more could copy the faults too, and a
+# centred smoothing of the score reads the future.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways
