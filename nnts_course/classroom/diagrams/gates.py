@@ -10,8 +10,8 @@ from nnts_course.classroom.style import INK, PURPLE, RED
 _TOP, _MIDDLE, _GATES, _BUS = 2.85, 2.05, 1.15, 0.35  # the heights of a cell's four rows
 
 
-def bptt_paths() -> None:
-    """Four unfolded steps, and the path from the last state back to each use of W."""
+def bptt_paths(steps: int = 4) -> None:
+    """Four unfolded steps, and the paths from the last state back to the last `steps` uses of W."""
     ax, places = shapes.canvas(9, 4), [0.5 + 1.45 * t for t in range(5)]
     states = [shapes.node(ax, (x, 2.55), f"$h_{t}$") for t, x in enumerate(places)]
     _chain(ax, *states, shapes.node(ax, (7.45, 2.55), r"$\hat{y}_4$", OUTPUT))
@@ -20,6 +20,8 @@ def bptt_paths() -> None:
         shapes.arrow(ax, shapes.node(ax, (x, 3.6), f"$x_{t}$", INPUT), states[t])
         use, y = x - 0.75, 1.8 - 0.48 * (4 - t)
         shapes.text(ax, (use, 2.78), "$W$")
+        if 4 - t >= steps:
+            continue
         ax.plot([places[4], places[4], use], [2.2, y, y], color=RED)
         shapes.arrow(ax, (use, y - 0.03), (use, 2.5), RED)
         factors = "".join(rf"J_{s}\," for s in range(4, t, -1))

@@ -9,8 +9,10 @@ from nnts_course.classroom.diagrams.shapes import HIDDEN, INPUT, OTHER, OUTPUT
 _ROWS = (0.5, 1.8, 3.1)  # the heights of input, state and output
 
 
-def unfolded_rnn(U: str = "$U$", W: str = "$W$", readout: str = r"$\beta_1$") -> None:
-    """The basic RNN as a loop with a delay, and unfolded in time, with its weights labelled."""
+def unfolded_rnn(
+    U: str = "$U$", W: str = "$W$", readout: str = r"$\beta_1$", steps: int = 3
+) -> None:
+    """The basic RNN with its weights, as a loop with a delay and unfolded for up to 3 `steps`."""
     ax = shapes.canvas(9, 4)
     shapes.text(ax, (1.4, 3.8), "folded")
     state = _step(ax, 2.1, ("$x_t$", "$h_t$", r"$\hat{y}_t$"), U, readout)
@@ -21,7 +23,7 @@ def unfolded_rnn(U: str = "$U$", W: str = "$W$", readout: str = r"$\beta_1$") ->
 
     shapes.text(ax, (6.3, 3.8), "unfolded")
     previous = shapes.node(ax, (3.7, _ROWS[1]), "$h_0$", OTHER, 0.36)
-    for t in (1, 2, 3):
+    for t in range(1, steps + 1):
         x = 3.7 + 1.55 * t
         state = _step(ax, x, (f"$y_{t - 1}$", f"$h_{t}$", rf"$\hat{{y}}_{t}$"), U, readout)
         shapes.arrow(ax, previous, state)
