@@ -13,10 +13,14 @@
 #
 # *About 25 minutes. You need linear regression and some NumPy.*
 
+# %% [markdown] tags=["notebook-only"]
+# To run a cell, click on it and press **Shift+Enter**. Start with the collapsed one at the very
+# top, which installs the course if it is missing, and carry on down the page. The next code cell
+# takes a few seconds, because it loads Keras, our library for networks.
+
 # %% [markdown]
-# To run a cell, click on it and press **Shift+Enter**. Start with the collapsed one at the very top,
-# which installs the course if it is missing, and carry on down the page. The next cell takes a few
-# seconds, because it loads Keras, our library for networks.
+# We begin by importing NumPy, pandas, Matplotlib and the course's own helper package, `nnts` for
+# short.
 
 # %%
 import matplotlib.pyplot as plt
@@ -30,7 +34,7 @@ nnts.start()
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## A first forecast
 #
-# We show a network the months from 1949 to 1958, and ask for 24 more.
+# We show a **pretrained** network the months from 1949 to 1958, and ask for 24 more.
 
 # %% slideshow={"slide_type": "-"}
 airline = nnts.load("airline")
@@ -40,23 +44,27 @@ forecast = nnts.Pretrained().fit(past).forecast(24)
 forecast.head(3)
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The outcome should fall between `lo_80` and `hi_80` four times in five.
+# In thousands of passengers. The outcome should fall between `lo_80` and `hi_80` four times in
+# five.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Have somebody read the first row aloud as a sentence. Ask what a planner would do with the
-# bounds that they could not do with the forecast alone.
+# `nnts` is the course's helper package. This network has already learned from simulated series, so
+# `fit` only shows it the data. Have somebody read the first row aloud as a sentence. What could a
+# planner do with the bounds that the forecast alone does not allow? They could decide how much
+# spare capacity to keep.
 
 # %% [markdown]
-# That range is the 80% **prediction interval**. The 95% interval is wider. There was no wait, because
-# this network is **pretrained**: it has already learned to forecast, from millions of simulated
-# series. It has never seen a real one. You will train such a network yourself in lesson 22.
-#
+# That range is the 80% **prediction interval**. The 95% interval is wider. Nothing had to be
+# trained, because this network has already learned to forecast, from millions of simulated series.
+# It has never seen a real one. You will train such a network yourself in lesson 22.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
 # ### The network beside a baseline
 #
-# A **baseline** is a simple method that a model must beat. The *seasonal naive* forecast repeats the
-# last year.
+# A **baseline** is a simple method that a model must beat. The *seasonal naive* forecast repeats
+# the last year.
 
-# %% slideshow={"slide_type": "slide"} alt="Two forecasts of airline passengers, with shaded intervals. The network continues both the season and the growth. Seasonal naive repeats the last year, and falls further and further below what happened."
+# %% slideshow={"slide_type": "-"} alt="Two forecasts of airline passengers, with shaded intervals. The network continues both the season and the growth. Seasonal naive repeats the last year, and falls further and further below what happened."
 tables = {"pretrained network": forecast}
 tables["seasonal naive"] = nnts.SeasonalNaive().fit(past).forecast(24)
 
@@ -85,7 +93,10 @@ assert forecast["forecast"]["1960"].mean() > 1.04 * forecast["forecast"]["1959"]
 width = (forecast["hi_95"] - forecast["lo_95"]).to_numpy()
 assert (width[12:] > width[:12]).all()
 
-# %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Is one picture enough?
+
+# %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
 # **Pause and think.** Neither method saw the red dots. Is that one picture enough to show that the
 # network is a good forecaster?
 
@@ -93,14 +104,17 @@ assert (width[12:] > width[:12]).all()
 # No. It shows one series, one starting time and one weak rival. Any of the three may have been lucky.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Collect objections until all three have come up. The weak rival is usually the last, and it is
-# the commonest fault in published comparisons.
+# Collect objections until all three have come up. The weak rival is the easiest to overlook: a
+# method that ignores growth had no chance on this series. The next two slides deal with the
+# starting time and with the rivals.
 
 # %% [markdown]
 # ### Other starting times
 #
-# Move the slider to forecast from other years. Sliders need a running notebook; elsewhere you see a
-# still picture.
+# Move the slider to forecast from other years.
+
+# %% [markdown] tags=["notebook-only"]
+# In a notebook, a slider appears once you have run its cell. Until then you see a still picture.
 
 
 # %% slideshow={"slide_type": "slide"} alt="The network's forecast from the end of 1957. It expects the fast growth to go on, and lies above most of the values that followed."
@@ -114,8 +128,8 @@ def draw_origin(last_year=1957):
 nnts.slider(draw_origin, last_year=(1949, 1958, 1))
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The last time that the model sees is the **origin**. From this one, it cannot know that growth will
-# almost stop in 1958.
+# The last time that the model sees is the **origin**. At the end of 1957, it cannot know that
+# growth will almost stop in 1958.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Go back to 1949, and step forwards. Ask in which year the network starts to believe in the season.
@@ -142,11 +156,14 @@ models = {
 }
 scores = nnts.backtest(models, airline, horizon=12, folds=7)
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # The `horizon` is the number of steps in each forecast, and `folds` counts the origins. You will meet
 # the classical methods in later lessons. This ARIMA is a hard rival: it was designed for these data.
 
-# %% slideshow={"slide_type": "slide"} alt="RMSE over seven origins. Seasonal naive is far behind. The pretrained network is ahead of Theta and ETS, and close to the seasonal ARIMA."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Five methods, seven origins
+
+# %% slideshow={"slide_type": "-"} alt="RMSE over seven origins. Seasonal naive is far behind. The pretrained network is ahead of Theta and ETS, and close to the seasonal ARIMA."
 nnts.plots.spread(scores["RMSE"].to_dict(), "RMSE from 7 origins (thousands of passengers)")
 
 # %% [markdown] slideshow={"slide_type": "-"}
@@ -154,7 +171,8 @@ nnts.plots.spread(scores["RMSE"].to_dict(), "RMSE from 7 origins (thousands of p
 # The network is ahead of the automatic methods, and close to the expert's ARIMA.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask whether seven origins can separate the two best. They cannot, and lesson 19 shows how to tell.
+# Start with seasonal naive, to show how easy the first contest was. Can seven origins separate the
+# two best methods? They cannot, and lesson 19 shows how to tell.
 
 # %% tags=["claim"]
 error = scores["RMSE"]
@@ -180,6 +198,10 @@ for ax, (name, model) in zip(axes, on_laser.items(), strict=True):
     ax.label_outer()
 plt.show()
 
+# %% [markdown] slideshow={"slide_type": "-"}
+# The pretrained network's forecast fades. The NNAR's keeps pulsing with the red dots, which are
+# what happened.
+
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask which of the two they would trust on a series of their own. The right answer is "whichever
 # wins a backtest", and the next slide runs one.
@@ -189,7 +211,13 @@ plt.show()
 # choices. A network's **hidden units** let it learn curved relations; with `k=0` it has none, and is a
 # linear regression. With `refit=False`, each model is trained once, at the first origin.
 
-# %% slideshow={"slide_type": "slide"} alt="RMSE on the laser over 25 origins. The five seeds of the NNAR differ visibly, and all have a smaller error than the naive forecast, the pretrained network and the linear model."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### A backtest on the laser
+#
+# Training is random, so we repeat it from five **seeds**. Without its hidden units, the NNAR is a
+# linear regression.
+
+# %% slideshow={"slide_type": "-"} alt="RMSE on the laser over 25 origins. The five seeds of the NNAR differ visibly, and all have a smaller error than the naive forecast, the pretrained network and the linear model."
 rivals = {"naive": nnts.Naive(), "pretrained": nnts.Pretrained(), "no hidden units": nnts.NNAR(k=0)}
 networks = {seed: nnts.NNAR(seed=seed) for seed in range(5)}
 rmse = nnts.backtest(rivals | networks, laser.loc[:2000], 40, folds=25, refit=False)["RMSE"]
@@ -214,10 +242,15 @@ assert pulsing > 0.6 * np.ptp(laser.loc[1001:1040].to_numpy()) > 2 * faded
 # %% [markdown]
 # ## Check your set-up
 #
-# If you saw the forecasts, the main parts work. This cell also tries automatic differentiation,
+# Every lesson is a Jupyter notebook, which runs on your own computer or on Google Colab. You can
+# read a lesson without running it, but to write code you need the notebook. This lesson's notebook
+# also tests your installation.
+
+# %% [markdown] tags=["notebook-only"]
+# If you saw the forecasts, the main parts work. The next cell also tries automatic differentiation,
 # which all training relies on, and lists your versions. Quote them if you ever ask for help.
 
-# %%
+# %% tags=["notebook-only"]
 import platform
 
 import ipywidgets
@@ -247,7 +280,7 @@ assert ready
 # - **On Colab**, choose *File → Save a copy in Drive* first, or your edits will be lost. Under
 #   *Runtime → Change runtime type*, choose **CPU**: our networks are too small to need a GPU.
 
-# %% [markdown]
+# %% [markdown] tags=["notebook-only"]
 # Type `nnts fresh` in a terminal, with the course's environment active, in the place where you ran
 # `nnts lab`. If you named a folder then, name it again: `nnts fresh 03 FOLDER`.
 #
@@ -273,6 +306,11 @@ assert ready
 # | IV. Symbols and signals | 13–16 | The same tools on DNA, text and signals |
 # | V. Practice | 17–18 | Many series, and your own |
 # | VI. Forecasting today | 19–24 | Testing a lead; today's networks, trained and pretrained; anomalies |
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Say which parts your own course covers. Parts I and II build every idea from a single unit, and
+# the later parts reuse them. A student who has a series of their own can look ahead to lesson 18 at
+# any time.
 
 # %% [markdown]
 # | Lesson | The question that it answers |
@@ -313,6 +351,11 @@ nnts.diagrams.notation()
 # Weights $U$ and $W$ mix the last value with a memory $h$, and weights $\beta$ turn that into a
 # forecast $\hat{y}_t$. What happens is the forecast plus noise: $y_t = \hat{y}_t + \varepsilon_t$.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Nobody needs to learn these symbols today. Trace the path from the last value to the forecast, and
+# then to the error. The sign is easy to get wrong: the error is observed minus forecast, so a
+# forecast that is too low has a positive error.
+
 # %% [markdown]
 # There is no need to learn these symbols now. Each is introduced again later.
 #
@@ -329,18 +372,21 @@ nnts.diagrams.notation()
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## How exercises work
 #
-# 1. Replace each `...`, or `raise NotImplementedError`, by your answer, and run the cell.
-# 2. Run the collapsed cell below it. It says *not attempted*, *correct*, or what is wrong.
-# 3. If you are stuck, unfold the hint. Unfold the solution last.
+# Try each exercise yourself first. If you are stuck, unfold the hint. Unfold the solution last.
+#
+# - **In the notebook**, replace each `...`, or `raise NotImplementedError`, by your answer. Run that
+#   cell and the collapsed one below it, which says *not attempted*, *correct*, or what is wrong.
+# - **On the web page**, an exercise whose answer is a few numbers checks itself. One that asks for
+#   code needs the notebook.
 #
 # Nothing later depends on your answers, and an unfinished exercise never stops the notebook.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Build exercises
 #
-# From lesson 01 on, the last exercise is a **build exercise**. In an empty cell you define and train
-# a model to beat a stated baseline. Any design is allowed. The check scores your model on data that
-# it has not seen.
+# From lesson 01 on, the last exercise is a **build exercise**. In an empty cell of the notebook you
+# define and train a model to beat a stated baseline. Any design is allowed. The check scores your
+# model on data that it has not seen.
 
 # %% [markdown]
 # Open questions have a model answer in place of a check. A first reading can skip sections marked
@@ -382,6 +428,11 @@ def exercise_1(naive_rmse):
             f"{y} has {len(y) - 1} errors. Work through them by hand."
         )
 
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The order of the operations matters: square, then average, then take the root. Taking the root
+# before the average gives the mean absolute error instead. Anybody who needs a loop here should
+# revise NumPy's slices before lesson 02.
 
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 2 (pencil): the chain rule
@@ -457,6 +508,11 @@ def exercise_3(best_mean, best_variance):
 # The mean is 3 and the variance is $14/3$, the mean squared error. With Gaussian noise, the
 # most likely mean is the one with the least squared error.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Dividing by 2 gives 7, the unbiased estimate from a statistics course, which is not the most
+# likely one. The point to keep is that least squares is maximum likelihood with Gaussian noise.
+# Reassure anyone who is lost: likelihoods are not needed until lesson 10.
+
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 4 (interpretation): intervals
 #
@@ -468,7 +524,7 @@ def exercise_3(best_mean, best_variance):
 # who plans by them is paying for risks that are not there.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Most students count a miss as a failure. Offer them the interval from zero to infinity, which
+# It is tempting to count every miss as a failure. Offer the interval from zero to infinity, which
 # never misses, and ask how many aircraft they would order.
 
 # %% [markdown]

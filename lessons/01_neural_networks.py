@@ -28,7 +28,7 @@ nnts.start(dtype="float64")  # double precision, to compare Keras with NumPy dig
 import keras
 import tensorflow as tf
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "slide"}
 # ## A curve to learn
 #
 # Our data are the working days of 2014 in Victoria, Australia, each with its highest temperature
@@ -42,7 +42,11 @@ days.columns = ["temperature", "demand"]
 train, valid, test = days[:"2014-07"], days["2014-08":"2014-09"], days["2014-10":"2014-12-19"]
 
 
-# %% slideshow={"slide_type": "slide"} alt="Demand against temperature forms an uneven U, lowest near 22 degrees and highest above 40. A straight line misses the shape."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Demand against temperature
+
+
+# %% slideshow={"slide_type": "-"} alt="Demand against temperature forms an uneven U, lowest near 22 degrees and highest above 40. A straight line misses the shape."
 def draw_days():
     plt.plot(train["temperature"], train["demand"], ".", color=nnts.plots.GREY)
     plt.gca().set(xlabel="highest temperature (°C)", ylabel="mean demand (GW)")
@@ -59,6 +63,11 @@ plt.show()
 # Each dot is a working day. Heaters run on the left and air conditioners on the right, and the best
 # straight line misses both.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# These are the training days, January to July. Invite a formula for the shape. A parabola is a
+# reasonable guess, and will be a rival at the end; but with ten inputs we could neither draw the
+# picture nor guess the formula.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The unit
 
@@ -68,6 +77,11 @@ nnts.diagrams.unit()
 # %% [markdown] slideshow={"slide_type": "-"}
 # A **unit**, or **neuron**, multiplies its inputs $x_i$ by **weights** $U_i$, adds a **bias** $b$, and
 # passes this **net input** $a$ through an **activation function** $f$ to give its output $h$.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read the diagram from left to right: multiply, add, bend. Which familiar model is left if $f$ does
+# nothing? Linear regression, with the bias as its intercept. The nerve cell explains the
+# vocabulary, and is not a claim about brains.
 
 # %% [markdown]
 # The design imitates a nerve cell, which collects signals through synapses of different strengths,
@@ -99,6 +113,11 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # The threshold fires or stays silent. The sigmoid is its smooth version, with a slope to learn from.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Training follows slopes, and the threshold's slope is zero wherever it exists, so it gives no hint
+# of how to improve. The tanh is a rescaled sigmoid. The ReLU, or rectified linear unit, is the
+# usual choice today, because it does not level off on the right.
+
 # %% [markdown]
 # The tanh is a rescaled sigmoid. The *rectified linear unit*, or ReLU, does not level off on the
 # right, and is the usual choice today.
@@ -112,13 +131,18 @@ assert np.allclose(np.tanh(a), 2 * sigmoid(2 * a) - 1)
 # Feed $d$ inputs to $k$ **hidden units**, and combine their outputs with weights $\beta_j$ and a
 # bias $\beta_0$ into a prediction $\hat{y}$ of the **target** $y$:
 #
-# $$a_j = b_j + \sum_{i=1}^{d} U_{ji}\, x_i, \qquad h_j = f(a_j), \qquad
-# \hat{y} = \beta_0 + \sum_{j=1}^{k} \beta_j h_j .$$
+# $$\begin{gathered}
+# a_j = b_j + \sum_{i=1}^{d} U_{ji}\, x_i, \qquad h_j = f(a_j), \\
+# \hat{y} = \beta_0 + \sum_{j=1}^{k} \beta_j h_j .
+# \end{gathered}$$
 #
 # This is a **multilayer perceptron** (MLP): a linear regression on learned features $h_j$.
 # **Deep learning** stacks many such layers.
 
-# %% slideshow={"slide_type": "slide"} alt="Two inputs, each joined to three hidden units, which are joined to one output."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Two inputs and three hidden units
+
+# %% slideshow={"slide_type": "-"} alt="Two inputs, each joined to three hidden units, which are joined to one output."
 nnts.diagrams.network(["$x_1$", "$x_2$"], ["$h_1$", "$h_2$", "$h_3$"], [r"$\hat{y}$"])
 
 # %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
@@ -126,6 +150,11 @@ nnts.diagrams.network(["$x_1$", "$x_2$"], ["$h_1$", "$h_2$", "$h_3$"], [r"$\hat{
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # No more than linear regression. A weighted sum of weighted sums is a weighted sum.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Count the weights together: six arrows into the hidden layer, three out of it, and four biases
+# that are not drawn, which makes 13. More layers look as if they must add power. Substitute one
+# linear equation into the other on the board to show that, without a bend, they add none.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The forward pass
@@ -179,6 +208,11 @@ def exercise_1(my_biases, my_betas):
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # For instance biases −0.5 and −1.5, and weights 1 and −1: "at least one" minus "both".
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Only the sum of the inputs matters, so there are three cases to try: 0, 1 and 2. With both output
+# weights positive, the case 2 comes out wrong. A single threshold unit cannot do this, since its
+# output never falls again as the sum grows.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Any curve from sigmoids
 #
@@ -202,7 +236,11 @@ offset, *heights = np.linalg.lstsq(np.column_stack([np.ones(101), steps]), wave,
 by_hand = offset + steps @ heights
 
 
-# %% slideshow={"slide_type": "slide"} alt="Left: five sigmoid steps, alternately falling and rising, with the third highlighted. Right: their sum follows a damped wave closely."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Five steps make a wave
+
+
+# %% slideshow={"slide_type": "-"} alt="Left: five sigmoid steps, alternately falling and rising, with the third highlighted. Right: their sum follows a damped wave closely."
 def draw_steps(middle=2.5, slope=-6.0, height=1.3):
     parts = steps * heights
     parts[:, 2] = height * sigmoid(slope * (x - middle))
@@ -221,11 +259,12 @@ def draw_steps(middle=2.5, slope=-6.0, height=1.3):
 nnts.slider(draw_steps, middle=(0.0, 5.0, 0.1), slope=(-12.0, 12.0, 0.5), height=(0.0, 2.5, 0.1))
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Five steps make a good wave. Move, stretch and mirror the red one, and watch the sum.
+# Each hidden unit adds one step. Move, stretch and mirror the red one, and watch the sum.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask for a prediction before each move. Set the height to zero: the whole left half drops, since
-# a sigmoid, unlike a radial unit, affects everything on one side of it.
+# We placed these steps by hand, and least squares found their heights. Take a prediction before
+# each move of a slider. With the height at zero the whole left half drops, since a sigmoid affects
+# everything on one side of its middle.
 
 # %% tags=["claim"]
 assert nnts.rmse(wave, by_hand) < 0.15 * wave.std() and abs(heights[2] - 1.3) < 0.05
@@ -235,6 +274,11 @@ assert nnts.rmse(wave, by_hand) < 0.15 * wave.std() and abs(heights[2] - 1.3) < 
 #
 # > Take any continuous function on a closed, bounded region, and any tolerance. **There is** an
 # > MLP with one hidden layer of sigmoids that stays within that tolerance **on the region**.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The last slide suggests why: more steps make a finer staircase. The theorem does not say how many
+# units are needed. Leave the two phrases in bold unexplained for now, since each returns as a
+# warning later in the lesson.
 
 # %% [markdown]
 # The picture suggests why: more steps make a finer staircase. The theorem holds for any number of
@@ -270,30 +314,60 @@ def random_weights(seed, k=5):
 # so that a run can be repeated. (Keras can also standardise inputs inside a model, with its
 # `Normalization` layer.)
 
-# %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The starting weights
+
+# %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
 # **Pause and think.** Why not start all the hidden units with the same weights?
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # They would get the same corrections, and stay identical. Five could do no more than one.
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Zero is a natural starting value for anyone who knows regression, and it is the worst case of
+# this. Random weights are there to make the units differ. The price is that the result depends on
+# the seed, so we will always train more than once.
+
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ### Backpropagation
 #
-# The **loss** $L$ is the mean of the squared errors $(y - \hat{y})^2$ over the $n$ samples. A unit's
-# **delta** is the derivative of one squared error with respect to that unit's net input:
+# The **loss** $L$ is the mean over the $n$ samples of the squared error $E = (y - \hat{y})^2$. A
+# unit's **delta** is the derivative of $E$ with respect to that unit's net input. The chain rule
+# gives the deltas, from the output backwards:
 #
-# $$\delta_{\text{out}} = -2\,(y - \hat{y}), \qquad
-# \delta_j = \delta_{\text{out}}\; \beta_j\; f'(a_j) .$$
-#
-# A weight's derivative is **the delta at the head of its arrow times the signal at the tail**:
-#
-# $$\frac{\partial (y - \hat{y})^2}{\partial \beta_j} = \delta_{\text{out}}\, h_j, \qquad
-# \frac{\partial (y - \hat{y})^2}{\partial U_{ji}} = \delta_j\, x_i .$$
+# $$\begin{aligned}
+# \delta_{\text{out}} &= \frac{\partial E}{\partial \hat{y}} = -2\,(y - \hat{y}) \\
+# \frac{\partial E}{\partial h_j} &= \delta_{\text{out}}\, \frac{\partial \hat{y}}{\partial h_j}
+# = \delta_{\text{out}}\, \beta_j \\
+# \delta_j &= \frac{\partial E}{\partial h_j}\, \frac{\partial h_j}{\partial a_j}
+# = \delta_{\text{out}}\, \beta_j\, f'(a_j)
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Keep the three equations of the MLP on the board, and let the room supply each new factor before
+# you show its line. The output unit is linear, so its net input is the prediction itself. The minus
+# sign in the first line is easily lost, and then training climbs the loss.
 
 # %% [markdown]
-# This is the chain rule: $a_j$ changes $h_j$ at the rate $f'(a_j)$, $h_j$ changes $\hat{y}$ at the
-# rate $\beta_j$, and $\hat{y}$ changes the squared error at the rate $\delta_{\text{out}}$. One
-# backward pass gives every derivative. A bias is a weight whose signal is always 1.
+# Read the last line from right to left: $a_j$ changes $h_j$ at the rate $f'(a_j)$, $h_j$ changes
+# $\hat{y}$ at the rate $\beta_j$, and $\hat{y}$ changes the squared error at the rate
+# $\delta_{\text{out}}$.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### From the deltas to the weights
+
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "-"}
+# One more use of the chain rule reaches the weights:
+#
+# $$\begin{aligned}
+# \frac{\partial E}{\partial \beta_j} &= \delta_{\text{out}}\, \frac{\partial \hat{y}}{\partial \beta_j}
+# = \delta_{\text{out}}\, h_j \\
+# \frac{\partial E}{\partial U_{ji}} &= \delta_j\, \frac{\partial a_j}{\partial U_{ji}} = \delta_j\, x_i
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# A weight's derivative is **the delta at the head of its arrow times the signal at the tail**. A
+# bias is a weight whose signal is always 1. So one backward pass gives every derivative.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The backward pass
@@ -355,6 +429,11 @@ def exercise_2(grad_beta, grad_U):
 # Forwards, $a = 0$, $h = 0.5$ and $\hat{y} = 3$. Backwards, $\delta_{\text{out}} = -6$ and
 # $\delta_1 = -6 \cdot 4 \cdot 0.25 = -6$. The derivatives are $-3$ and $-12$.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# An answer of −48 for $U$ has left out the sigmoid's slope of one quarter. Both derivatives are
+# negative: what should happen to the two weights? They should grow, because the prediction of 3 is
+# below the target of 6.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Gradient descent
 #
@@ -374,12 +453,12 @@ def descend(weights, X, target, rate, iterations=200):
     return weights, np.array(losses)
 
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "slide"}
 # ### The learning rate matters
 #
 # We train five hidden units three times, from the same starting weights.
 
-# %% slideshow={"slide_type": "slide"} alt="Loss against iteration for three learning rates. At 0.05 it stalls near 1, at 0.5 it falls after a wobble and a plateau, and at 1 it jumps far above its start and stays there."
+# %% slideshow={"slide_type": "-"} alt="Loss against iteration for three learning rates. At 0.05 it stalls near 1, at 0.5 it falls after a wobble and a plateau, and at 1 it jumps far above its start and stays there."
 start = random_weights(seed=0)
 for rate in (0.05, 0.5, 1.0):
     plt.semilogy(descend(start, X, target, rate)[1], label=f"learning rate {rate}")
@@ -389,6 +468,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # A small rate is slow, and a large one overshoots. Always predicting the mean gives a loss of 1.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The vertical axis is logarithmic. Why does predicting the mean give exactly 1? The target is
+# standardised, so its variance is 1. The slow run looks as if it had converged, which shows that a
+# flat curve is no proof of a minimum.
 
 # %% tags=["claim"]
 slow, good, wild = (descend(start, X, target, rate)[1] for rate in (0.05, 0.5, 1.0))
@@ -458,11 +542,19 @@ def make_mlp(seed=0):
     return model
 
 
-# %% slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The model's summary
+
+# %% slideshow={"slide_type": "-"}
 make_mlp().summary()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # There are 16 weights, biases included. `None` stands for any number of samples.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room account for both rows. The hidden layer has five weights and five biases, and the
+# output has five weights and one bias. Comparing this count with one made by hand is the quickest
+# test that a model is the one you meant.
 
 # %% [markdown]
 # ### Automatic differentiation
@@ -470,7 +562,12 @@ make_mlp().summary()
 # Keras leaves the arithmetic to a **backend**: JAX, PyTorch or, in this course, TensorFlow. The
 # backend also finds gradients. We give it our starting weights, and compare.
 
-# %% slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Automatic differentiation
+#
+# We give a Keras model our starting weights, `start`, and compare the gradients.
+
+# %% slideshow={"slide_type": "-"}
 twin = make_mlp()
 twin.set_weights(start)
 
@@ -485,6 +582,11 @@ print("all agree:", all(map(np.allclose, automatic, ours)))
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The tape records the forward pass and backpropagates through it, for any model.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# This is not a numerical approximation: TensorFlow applies the chain rule as we did, one operation
+# at a time. Only what is computed inside the `with` block is recorded. From here on we write
+# forward passes, and leave the backward ones to the tape.
 
 # %% tags=["claim"]
 anywhere = [w + np.random.default_rng(1).normal(size=w.shape) for w in start]
@@ -532,7 +634,15 @@ def demand_at(model, temperatures):
 
 model.evaluate(*validation, return_dict=True, verbose=0)
 
-# %% slideshow={"slide_type": "slide"} alt="Left: the training and validation losses fall and level off. Right: the network's curve follows the U shape of the data."
+# %% [markdown] slideshow={"slide_type": "notes"}
+# `evaluate` reports in the units that the model was trained in, so this RMSE is in standard
+# deviations and not in gigawatts. To convert it, multiply by the standard deviation of the training
+# demand. Forgetting to scale new inputs raises no error, and gives nonsense.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Five units learn the curve
+
+# %% slideshow={"slide_type": "-"} alt="Left: the training and validation losses fall and level off. Right: the network's curve follows the U shape of the data."
 fig, (left, right) = plt.subplots(1, 2, width_ratios=[2, 3])
 nnts.plots.loss(log[["loss", "val_loss"]].to_dict("list"), "loss (standardised units)", ax=left)
 draw_days()
@@ -542,6 +652,11 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # The network has found the curve. Its loss stays above zero, because days with the same temperature
 # differ in demand. The validation days vary less, so their loss is lower.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A validation loss below the training loss can look like a bug. Here it only means that August and
+# September had no heatwave and varied less. Could more units bring the training loss to zero? No,
+# because one temperature goes with several demands.
 
 # %% tags=["claim"]
 assert model.count_params() == 16 and log["val_loss"].iloc[-10:].mean() < log["loss"].min() < 0.25
@@ -569,11 +684,14 @@ def make_large(seed=0, l2=0.0, dropout=0.0):
     return model
 
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # `l2` and `dropout` are switched off for now. For many epochs we use `nnts.fit(model, ...)`, which
 # takes the arguments of `model.fit(...)` and is much faster. You can swap them in any cell.
 
-# %% slideshow={"slide_type": "slide"} alt="Left: the training loss keeps falling, while the validation loss reaches a minimum early and then rises. Right: the final curve bends to pass near each of the 19 training days."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### A network that learns the noise
+
+# %% slideshow={"slide_type": "-"} alt="Left: the training loss keeps falling, while the validation loss reaches a minimum early and then rises. Right: the final curve bends to pass near each of the 19 training days."
 few_X, few_target = X[::8], target[::8]
 large = make_large()
 overfit = nnts.fit(large, few_X, few_target, epochs=800, validation_data=validation, verbose=0)
@@ -592,19 +710,28 @@ plt.show()
 # noise of its 19 days. This is **overfitting**.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Cover the validation curve, and ask when to stop. The training curve alone always says "later".
+# Cover the validation curve, and ask when to stop. The training curve alone always says "later". On
+# the right, find a bend that serves one red point and that the grey days do not support.
 
 # %% tags=["claim"]
 seen, unseen = (np.array(overfit.history[name]) for name in ("loss", "val_loss"))
 assert len(few_X) == 19 and large.count_params() > 4000 and unseen.argmin() < 300
 assert unseen[-20:].mean() > 1.3 * unseen.min() and seen[-20:].mean() < 0.5 * seen[unseen.argmin()]
 
-# %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Two high losses
+
+# %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
 # **Pause and think.** Another network's training and validation losses are both high, and both still
 # falling at the last epoch. Is it overfitting?
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # No, it is **underfitting**. Train for longer, or try a higher learning rate or more units.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A high validation loss alone does not show overfitting. The sign is a validation loss that rises
+# while the training loss falls. The diagnosis matters because the remedies are opposite:
+# regularising this network would make it worse.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Early stopping
@@ -650,7 +777,12 @@ def rmse_on(part, model):
     return nnts.rmse(part["demand"], y_scaler.inverse(outputs))
 
 
-# %% slideshow={"slide_type": "slide"} alt="Validation RMSE for three seeds. Early stopping, an L2 penalty and dropout each give a lower error than no regularisation."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Three kinds of regularisation, compared
+#
+# The large network, trained on the 19 days. Each dot is one seed.
+
+# %% slideshow={"slide_type": "-"} alt="Validation RMSE for three seeds. Early stopping, an L2 penalty and dropout each give a lower error than no regularisation."
 remedies = {
     "none": [fit_to_the_end(make_large(seed)) for seed in range(3)],
     "early stopping": [fit_and_stop(make_large(seed), few_X, few_target) for seed in range(3)],
@@ -664,6 +796,11 @@ nnts.plots.spread(by_remedy, "validation RMSE (GW)")
 # All three help here. Early stopping has an unfair advantage, because it chose its epoch on these
 # same days. That is why we keep a test set.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Compare the gaps between the rows with the spread within a row before naming a winner. Three seeds
+# show that regularising helps, and are too few to rank the three kinds finely. Any days that guide
+# a choice give a score that is slightly too good.
+
 # %% tags=["claim"]
 means = {name: np.mean(values) for name, values in by_remedy.items()}
 assert all(means[name] < 0.93 * means["none"] for name in list(means)[1:]), by_remedy
@@ -676,7 +813,12 @@ assert all(means[name] < 0.93 * means["none"] for name in list(means)[1:]), by_r
 # working day's demand. The curves get each test day's true temperature, which a real forecaster
 # would not have.
 
-# %% slideshow={"slide_type": "slide"} alt="Test RMSE. The five networks are near the parabola and far better than the straight line. Repeating the previous working day is best."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The network beside three rivals
+#
+# Five units, trained on all the training days, and scored on October to December.
+
+# %% slideshow={"slide_type": "-"} alt="Test RMSE. The five networks are near the parabola and far better than the straight line. Repeating the previous working day is best."
 networks = [make_mlp(seed) for seed in range(5)]
 for net in networks:
     nnts.fit(net, X, target, epochs=50, batch_size=16, verbose=0)
@@ -694,6 +836,11 @@ nnts.plots.spread(rmse, "test RMSE (GW)")
 # %% [markdown] slideshow={"slide_type": "-"}
 # The network comes near the parabola, whose shape we had to guess. **But repeating the
 # previous day's demand beats both.** We have ignored the order of the days.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# What does yesterday's demand know that today's temperature does not? It carries the season, the
+# daylight and whatever else changes slowly. The curves even had the true temperature of each test
+# day, which a forecaster would lack. This defeat is the reason for lesson 02.
 
 # %% tags=["claim"]
 assert np.mean(rmse["MLP, five seeds"]) < 0.75 * rmse["straight line"], rmse
@@ -718,21 +865,37 @@ plt.gca().set(xlabel="$x$", ylabel=r"$\hat{y}$")
 plt.legend(ncols=2)
 plt.show()
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # None comes near our fit by hand. Unlike that of linear regression, a network's loss has flat
 # regions and local minima.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# These networks have five sigmoids, like the one that we set by hand, so size is not the trouble.
+# The theorem says that good weights exist, and nothing about finding them. A poor fit therefore
+# does not prove that a network is too small.
 
 # %% tags=["claim"]
 assert min(nnts.rmse(wave, attempt) for attempt in attempts.T) > 2 * nnts.rmse(wave, by_hand)
 
-# %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Predicting a heatwave
+
+# %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
 # **Pause and think.** We train five networks again, but only on the days below 32 °C. What will
 # they predict for a heatwave of 43 °C?
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Far too little. Away from the data every sigmoid levels off, and so does their sum.
 
-# %% slideshow={"slide_type": "slide"} alt="Networks trained only below 32 degrees all level off near 5 gigawatts, while the true demand above 40 degrees is near 7."
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have everybody sketch the curve from 32 to 43 °C before you show the answer. It is natural to
+# continue it upwards, because we know about air conditioners. The network knows only its training
+# days and the shape of its units.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Outside the training range
+
+# %% slideshow={"slide_type": "-"} alt="Networks trained only below 32 degrees all level off near 5 gigawatts, while the true demand above 40 degrees is near 7."
 cool = train["temperature"].to_numpy() < 32
 sheltered = [make_mlp(seed) for seed in range(5)]
 
@@ -749,8 +912,8 @@ plt.show()
 # **The theorem promises nothing outside the region.** The networks fail on the days that matter most.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Have the room sketch the curve before you show it; most continue it upwards. Point out that a
-# series with a trend leaves its training range every year. Lesson 03 meets exactly this problem.
+# Compare the curves with the grey days at the far right, which these networks never saw. A series
+# with a trend leaves its training range every year. Lesson 03 meets exactly this problem.
 
 # %% tags=["claim"]
 heatwave = train[train["temperature"] > 40]
@@ -767,6 +930,10 @@ assert miss.min() > 0.8 and np.ptp(guesses, axis=0).max() < 0.4 * miss.mean()
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # The five agree, and are all wrong. Their spread shows only the effect of the random start. Check
 # whether the input lies within the training range.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# All five share their data and their design, so they share the faults of both. Would fifty seeds
+# help? They would measure the effect of the start more exactly, and miss the heatwave by as much.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Radial basis functions (optional)
@@ -803,7 +970,18 @@ design = np.column_stack([np.ones(4), similarity])
 xor_beta = np.linalg.lstsq(design, xor, rcond=None)[0]
 print("bias and weights:", xor_beta, " outputs:", design @ xor_beta)
 
-# %% slideshow={"slide_type": "slide"} alt="Left: the four XOR inputs, with equal answers on opposite corners, so that no line separates them. Right: after the two radial units, a straight line does."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The four outputs are exactly 0, 1, 1 and 0.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# No gradient descent was needed: once the centres are fixed, the rest is a linear regression. Why
+# are both weights negative? The centres are the two corners whose answer is 0, so being near either
+# must lower the output.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The hidden layer moves the points
+
+# %% slideshow={"slide_type": "-"} alt="Left: the four XOR inputs, with equal answers on opposite corners, so that no line separates them. Right: after the two radial units, a straight line does."
 fig, (left, right) = plt.subplots(1, 2)
 for ax, points in ((left, corners), (right, similarity)):
     ax.plot(*points[xor == 0].T, "o", markersize=13, label="answer 0")
@@ -820,7 +998,9 @@ plt.show()
 # same place, so that one does.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Let someone try to draw the line on the left.
+# Let someone try to draw the line on the left. Then count the points on the right: there seem to be
+# three, because (0, 1) and (1, 0) are equally far from both centres. Every hidden layer has this
+# job, to find features in which the problem is linear.
 
 # %% tags=["claim"]
 assert np.allclose(xor_beta, [2.84135, -2.50265, -2.50265], atol=1e-5)
@@ -840,7 +1020,10 @@ assert np.allclose(plain @ np.linalg.lstsq(plain, xor, rcond=None)[0], 0.5)
 # %% [markdown]
 # `nnts.minimize` hands a Keras model's loss and gradient to SciPy, which has both.
 
-# %% slideshow={"slide_type": "slide"} alt="Loss against iteration. Conjugate gradient and BFGS reach a low level within a few dozen iterations, and gradient descent needs several times as many."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Three optimisers from one start
+
+# %% slideshow={"slide_type": "-"} alt="Loss against iteration. Conjugate gradient and BFGS reach a low level within a few dozen iterations, and gradient descent needs several times as many."
 curves = {"gradient descent": descend(start, X, target, rate=0.5)[1]}
 for name, method in {"conjugate gradient": "CG", "quasi-Newton": "BFGS"}.items():
     twin.set_weights(start)
@@ -856,7 +1039,9 @@ plt.show()
 # all the data, often several times.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask whether an iteration is a fair unit of cost. A line search may take several gradients.
+# Is an iteration a fair unit of cost? Not quite, since the search for a good step may take several
+# gradients. These methods suit a few weights and an exact loss, as in lesson 06; with mini-batches
+# and many weights, Adam is the usual choice.
 
 # %% tags=["claim"]
 arrival = {name: np.flatnonzero(np.array(curve) < 0.25)[0] for name, curve in curves.items()}
@@ -885,10 +1070,10 @@ hours.head(3)
 # %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 5 (build): demand by the hour
 #
-# Define, compile and train `my_model` on `hours`. It maps the three inputs, in that order, with
-# shape `(n, 3)`, to the demand in GW, `(n, 1)`, not standardised. The check uses later months.
-# Beat the mean demand for each
-# hour of the day by 15% in RMSE.
+# Define, compile and train `my_model` on the table `hours`. It maps the standardised hour,
+# temperature and working day, in that order and with shape `(n, 3)`, to the demand in GW, `(n, 1)`,
+# not standardised. The check uses later months. Beat the mean demand for each hour of the day by
+# 15% in RMSE.
 
 # %% [markdown] tags=["hint"]
 # Try two layers of 32 ReLU units. `validation_split=0.2` makes `fit` validate on the last fifth of
@@ -959,6 +1144,11 @@ def exercise_5(my_model):
 
 # %% [markdown] tags=["answer"]
 # The hidden layers matter: a linear model loses even to the baseline.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The table also holds the demand, so passing all of it as input gives a nearly perfect and useless
+# model. Why does a linear model fail? Demand is not a straight line in the hour or in the
+# temperature. Two layers of 32 ReLU units are enough.
 
 # %% tags=["claim"]
 later = hourly("2014-10", "2014-12-19")

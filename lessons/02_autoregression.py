@@ -34,7 +34,12 @@ import keras
 # order matters: shuffle the rows of a regression and nothing is lost, but shuffle a series and its
 # structure is gone. We plot only the early part of each of ours, and keep the rest for testing.
 
-# %% slideshow={"slide_type": "slide"} alt="Airline passengers rise with a yearly wave. The S&P 500 wanders up and down. Sunspots cycle about every eleven years, with peaks of varying height."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Passengers, share prices and sunspots
+#
+# A **time series** is a sequence of values $y_1, y_2, \dots, y_n$, observed at regular steps.
+
+# %% slideshow={"slide_type": "-"} alt="Airline passengers rise with a yearly wave. The S&P 500 wanders up and down. Sunspots cycle about every eleven years, with peaks of varying height."
 airline = nnts.load("airline")[:"1956"]
 prices = nnts.load("sp500")[:"2012"]
 sunspots = nnts.load("sunspots").loc[:1920]
@@ -50,7 +55,8 @@ nnts.plots.series(sunspots, "sunspot number", ax=axes[2])
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Have the room rank the three from easiest to hardest to forecast, and keep the vote for the last
-# table. Somebody always sees a cycle of seven years in the share prices.
+# table. If somebody sees a cycle in the share prices, ask how many repeats of it they can count.
+# Two are no evidence, as the random walks will show.
 
 # %% [markdown]
 # ### Other kinds of series
@@ -59,7 +65,12 @@ nnts.plots.series(sunspots, "sunspot number", ax=axes[2])
 # several, like the demand and the temperature of lesson 01. A **signal** is a physical
 # quantity measured at a high rate, such as sound or the light of a laser.
 
-# %% slideshow={"slide_type": "slide"} alt="Left: two weeks of electricity demand and temperature, which peak together in a heatwave. Right: a laser's intensity oscillates quickly, growing and then collapsing."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Other kinds of series
+#
+# Two weeks of electricity demand with the air temperature, and the light of a laser.
+
+# %% slideshow={"slide_type": "-"} alt="Left: two weeks of electricity demand and temperature, which peak together in a heatwave. Right: a laser's intensity oscillates quickly, growing and then collapsing."
 fortnight = nnts.load("electricity")["2014-01-08":"2014-01-21"]
 
 fig, axes = plt.subplot_mosaic("AC;BC")
@@ -70,6 +81,11 @@ nnts.plots.series(nnts.load("santafe_laser").iloc[:300], "laser intensity", "ste
 # %% [markdown] slideshow={"slide_type": "-"}
 # Left, a **multivariate** series: the temperature helps to explain the demand. Right, a **signal**.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Multivariate means several numbers at each time, and a signal is a physical quantity measured at a
+# high rate. Find the heatwave in both panels on the left. To use the temperature in a real
+# forecast, what else would we need? A forecast of the temperature.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### What we may want from a series
 
@@ -78,6 +94,11 @@ nnts.diagrams.tasks()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # In each sketch we are given the black lines and want the orange.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Invite a real example of each task, such as recognising a heart condition from its trace.
+# Forecasting and filtering are easily confused: one estimates a value that is yet to come, and the
+# other a present value that noise hides. Most of this course is about the first two sketches.
 
 # %% [markdown]
 # | Task | The question | Where |
@@ -113,7 +134,10 @@ nnts.diagrams.tasks()
 # - **Differencing** replaces $y_t$ by the change $y_t - y_{t-1}$, which turns a steady climb into a
 #   constant.
 
-# %% slideshow={"slide_type": "slide"} alt="Four panels. The raw series has a growing wave, its log a steady wave, the de-seasoned log only a trend, and the differences of that scatter round a constant."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The three remedies, one after another
+
+# %% slideshow={"slide_type": "-"} alt="Four panels. The raw series has a growing wave, its log a steady wave, the de-seasoned log only a trend, and the differences of that scatter round a constant."
 logs = np.log(airline)
 adjusted = nnts.Deseason(period=12).fit(logs).transform(logs)
 changes = adjusted.diff().dropna()
@@ -132,6 +156,11 @@ for ax, (title, stage), unit in zip(axes.flat, stages.items(), units, strict=Tru
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The last panel looks stationary. Forecast that, then undo the steps in reverse order.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# For each of the first three panels, have someone say what still breaks stationarity. The answers
+# are the growing swings, then the season, then the trend. The order matters, since a fixed amount
+# for each month can be subtracted only once the swings have a steady size.
 
 # %% [markdown]
 # A **seasonal difference**, $y_t - y_{t-m}$ for a season of $m$ steps, removes a season and a
@@ -159,6 +188,11 @@ pd.DataFrame(falls).loc[pd.to_datetime(["2000-04-14", "2008-11-20"])]
 # Two bad days for the S&P 500. The first lost far more points, but the second lost a larger share,
 # because by then the index stood at about half its earlier level.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Which day was worse for somebody with all their savings in the index? The second, although it lost
+# fewer points. The last two columns are close but not equal, and the gap grows with the size of the
+# move. Changes of logs have the advantage that they add up over days.
+
 # %% [markdown]
 # From here on, "returns" means the last column: 100 times the change in the log price.
 
@@ -177,7 +211,15 @@ assert 0.5 < prices["2008-11-20"] / prices["2000-04-14"] < 0.6
 # Only where it lasts almost exactly 11 years. The difference multiplies a wave of period $T$ by
 # $2\,|\sin(11\pi / T)|$. That is 0 for $T = 11$, but **more than 1** for $T = 9$ and $T = 14$.
 
-# %% slideshow={"slide_type": "slide"} alt="Left: the factor by which an 11-year difference multiplies a wave is zero at period 11 and above one at 9 and 14. Right: the differenced sunspots still swing widely."
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A season is tied to the calendar, so its length is exact. A cycle has only a typical length. When
+# it lasts 14 years, the value 11 years ago comes from a different phase, and subtracting it adds a
+# swing of its own.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### An 11-year difference leaves the cycle in
+
+# %% slideshow={"slide_type": "-"} alt="Left: the factor by which an 11-year difference multiplies a wave is zero at period 11 and above one at 9 and 14. Right: the differenced sunspots still swing widely."
 periods = np.linspace(8, 15, 141)
 
 fig, (left, right) = plt.subplots(1, 2, width_ratios=[2, 3])
@@ -189,6 +231,11 @@ nnts.plots.series(sunspots.diff(11), "sunspot number, 11-year change", ax=right)
 # %% [markdown] slideshow={"slide_type": "-"}
 # The cycles in these data last from 9 to 14 years, so the 11-year differences swing almost as
 # widely as the series itself.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# On the left, anything above the dashed line is made larger by the difference. Only a narrow range
+# of periods round 11 is nearly removed. A cycle is better left to the lags of a model, which come
+# next.
 
 # %% tags=["claim"]
 from scipy.signal import argrelmin
@@ -212,7 +259,11 @@ for period in (9, 11, 14):
 #   its coefficient in a regression of $y_t$ on lags 1 to $\ell$.
 
 
-# %% slideshow={"slide_type": "slide"} alt="The ACF of sunspots is a slowly fading wave, and their PACF has two large spikes and some small ones up to lag 9. Both functions are near zero at all lags for returns."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The ACF and PACF of two series
+
+
+# %% slideshow={"slide_type": "-"} alt="The ACF of sunspots is a slowly fading wave, and their PACF has two large spikes and some small ones up to lag 9. Both functions are near zero at all lags for returns."
 def draw_correlations(y, axes, name=""):
     for ax, function in zip(axes, (acf, pacf), strict=True):
         ax.vlines(range(1, 25), 0, function(np.asarray(y), nlags=24)[1:], linewidth=5)
@@ -228,6 +279,14 @@ for ax in axes[1]:
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Sunspots remember a lot, and two lags carry most of it. Returns remember almost nothing.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Bars inside the grey band could be chance.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Why is the ACF of the sunspots negative near lag 5? Half a cycle after a peak comes a trough. The
+# band is narrower for the returns because there are many more of them. No correlation does not mean
+# independence: the sizes of returns do depend on the past, as lesson 11 shows.
 
 # %% [markdown]
 # Uncorrelated values with a fixed mean and variance are called **white noise**. Even $n$ independent
@@ -246,7 +305,10 @@ assert acf(returns.abs(), nlags=5)[1:].min() > 0.2
 #
 # An **autoregression** of order $p$, or **AR$(p)$**, regresses a series on its own last $p$ values:
 #
-# $$\hat{y}_t = b + \phi_1 y_{t-1} + \dots + \phi_p y_{t-p}, \qquad y_t = \hat{y}_t + \varepsilon_t .$$
+# $$\begin{aligned}
+# \hat{y}_t &= b + \phi_1 y_{t-1} + \dots + \phi_p y_{t-p}, \\
+# y_t &= \hat{y}_t + \varepsilon_t .
+# \end{aligned}$$
 #
 # The forecast $\hat{y}_t$ has a bias $b$ and coefficients $\phi_i$. The noise $\varepsilon_t$ has
 # mean zero whatever the past, and variance $\sigma^2$.
@@ -258,7 +320,11 @@ assert acf(returns.abs(), nlags=5)[1:].min() > 0.2
 # slider changes $\phi$ and keeps the noise. Try 0, then −0.8, then 1, and go a little beyond.
 
 
-# %% slideshow={"slide_type": "slide"} alt="A simulated AR(1) series with coefficient 0.8. Its ACF fades geometrically, and its PACF has a single spike at lag 1."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Simulating an AR(1): $y_t = \phi\, y_{t-1} + \varepsilon_t$
+
+
+# %% slideshow={"slide_type": "-"} alt="A simulated AR(1) series with coefficient 0.8. Its ACF fades geometrically, and its PACF has a single spike at lag 1."
 def simulate(phi, n, seed=0, start=0.0):
     y = [start]
     for noise in np.random.default_rng(seed).normal(size=n - 1):
@@ -282,15 +348,25 @@ nnts.slider(draw_ar1, phi=(-0.96, 1.02, 0.02))
 # its ACF is $\phi^\ell$. At $\phi = 1$ shocks last for ever, and beyond 1 the series explodes.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Stop the slider at 1, and ask which of the three real series this one resembles.
+# The noise is the same at every position, so all that changes is due to $\phi$. A negative value
+# makes the series zigzag, and the bars of the ACF alternate. Stop near 1, and ask which of the
+# three real series this resembles: the share prices.
 
-# %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Lag 2 of an AR(1)
+
+# %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
 # **Pause and think.** Lag 2 is not in the AR(1) rule. Why is its autocorrelation large, while its
 # partial autocorrelation is near zero?
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # It acts through $y_{t-1}$, and once we know $y_{t-1}$ it adds nothing. In the same way the PACF of
 # an AR$(p)$ stops after lag $p$, which gives us a first guess at the order.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Substitute the rule into itself once, and lag 2 appears with the coefficient $\phi^2$. Choosing
+# lags from the ACF is the mistake to warn of, since it would suggest many lags for a series that
+# needs one.
 
 # %% tags=["claim"]
 long_run = simulate(0.8, 50_000)
@@ -332,6 +408,11 @@ def exercise_1(next_four, settles_at):
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # 6, 4, 3 and 2.5. The distance to the mean, $b / (1 - \phi) = 2$, halves at each step.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The bias of 1 is easily taken for the mean. To find the mean, put the same number on both sides of
+# the rule. Every stationary autoregression forgets its last values in this way, so its distant
+# forecasts are flat.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Fitting is least squares
 #
@@ -352,6 +433,11 @@ assert (
 # %% [markdown] slideshow={"slide_type": "-"}
 # Ten values give seven samples, shown here with the target in the last column.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read down a column to see the same series, shifted by one step each time. How many samples do $n$
+# values give with $p$ lags? There are $n - p$, since the first $p$ values have no full window. Note
+# that the last input column is lag 1, not the first.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### An AR(2) for the sunspots
 #
@@ -368,6 +454,14 @@ def least_squares(X, target):
 
 b, phi = least_squares(*nnts.make_patterns(sunspots, lags=2))
 print(f"forecast = {b:.1f} {phi[1]:+.2f} y[t-1] {phi[0]:+.2f} y[t-2]")
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The rule continues the latest change, and pulls the series back towards its mean.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A coefficient above 1 looks explosive, but that test holds only for one lag. Regroup the rule on
+# the board as about 0.7 times the last value plus about 0.7 times the last change. Momentum and a
+# pull to the centre make a swing, as in a pendulum.
 
 # %% [markdown]
 # To read this rule, regroup it as $b + (\phi_1 + \phi_2)\, y_{t-1} - \phi_2\, (y_{t-1} - y_{t-2})$.
@@ -402,7 +496,10 @@ def aic_by_order(y, most=15):
     return pd.Series(aic)
 
 
-# %% slideshow={"slide_type": "slide"} alt="The AIC for sunspots drops sharply from order 1 to order 2, and is lowest at order 9."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The AIC of the sunspots, by order
+
+# %% slideshow={"slide_type": "-"} alt="The AIC for sunspots drops sharply from order 1 to order 2, and is lowest at order 9."
 aic = aic_by_order(sunspots)
 
 plt.figure(figsize=(9, 3.2))
@@ -414,6 +511,10 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # For the sunspots, the second lag brings most of the improvement, as the PACF suggested. Order 9 narrowly
 # beats order 8.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Only differences in AIC mean anything, and not its level. The training error keeps falling after
+# order 9, so why does the curve rise? Each further lag gains less than its penalty of 2.
 
 # %% tags=["claim"]
 assert list(aic.nsmallest(2).index) == [9, 8] and aic[1] - aic[2] > 0.8 * (aic[1] - aic[9])
@@ -438,7 +539,10 @@ def linear_network(X, target):
 # With all the samples in one batch, `SGD` is plain gradient descent. We standardise the series
 # first, which changes the bias but not the $\phi_i$.
 
-# %% slideshow={"slide_type": "slide"} tags=["hide-code"]
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The network finds the same coefficients
+
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 scaled = nnts.Standardize().fit(sunspots).transform(sunspots)
 X, target = nnts.make_patterns(scaled, lags=9)
 
@@ -449,6 +553,11 @@ pd.DataFrame(coefficients, index=pd.RangeIndex(1, 10, name="lag")).T
 # %% [markdown] slideshow={"slide_type": "-"}
 # AR(9) on the sunspots. From random weights, the network arrives at the coefficients of least
 # squares, because its loss has only one minimum.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Would another seed give another row? Not here, unlike the networks of lesson 01, because this loss
+# is a single bowl. Nobody should fit an AR by thousands of gradient steps; the point is that a
+# hidden layer is now one more line of code.
 
 # %% tags=["claim"]
 assert np.allclose(np.hstack(fits["network"]), np.hstack(fits["least squares"]), rtol=0, atol=1e-6)
@@ -474,23 +583,39 @@ pd.Series(estimates).to_frame("estimate of phi")
 # Here that freedom finds the truth. On other data it is a danger: a coefficient that lands just
 # above 1 by chance gives forecasts that grow without limit, and no warning.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The true coefficient is 1.05. The ARIMA fit stops just under 1, at the edge of what it is allowed.
+# To feel the danger, work out 1.05 to the power 100, which is about 130.
+
 # %% tags=["claim"]
 assert abs(estimates["network"] - 1.05) < 0.015 and estimates["stationary ARIMA"] <= 1
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ## The best possible forecast
 #
-# Given the past, let $y_t$ have mean $\mu_t$ and variance $\sigma_t^2$. For any forecast $\hat{y}_t$,
+# Given the past, let $y_t$ have mean $\mu_t$ and variance $\sigma_t^2$. Any forecast $\hat{y}_t$
+# has the error $e_t = y_t - \hat{y}_t$. Add and subtract $\mu_t$, and take the expectation given
+# the past:
 #
-# $$\mathbb{E}\big[(y_t - \hat{y}_t)^2 \mid \text{past}\big] = \sigma_t^2 + (\mu_t - \hat{y}_t)^2 .$$
-#
-# We can do nothing about the first term, and the second is zero at $\hat{y}_t = \mu_t$.
-# **Under squared loss, the best forecast is the conditional mean.**
+# $$\begin{aligned}
+# \mathbb{E}[e_t^2] &= \mathbb{E}\big[(y_t - \mu_t + \mu_t - \hat{y}_t)^2\big] \\
+# &= \sigma_t^2 + 2\,(\mu_t - \hat{y}_t)\, \mathbb{E}[y_t - \mu_t] + (\mu_t - \hat{y}_t)^2 \\
+# &= \sigma_t^2 + (\mu_t - \hat{y}_t)^2
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# We can do nothing about the first term, and the second is zero at $\hat{y}_t = \mu_t$. **Under
+# squared loss, the best forecast is the conditional mean.**
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Given the past, the mean and the forecast are fixed numbers, so they come out of the expectation.
+# Let the room say why the middle term goes: a value's distance from its own mean averages zero. No
+# model, however large, gets below the variance.
 
 # %% [markdown]
-# To see it, write $y_t - \hat{y}_t = (y_t - \mu_t) + (\mu_t - \hat{y}_t)$ and square. The cross term has
-# mean zero. So whatever we train on squared error is an estimate of $\mu_t$. An autoregression
-# assumes that $\mu_t$ is linear in the lags, and a hidden layer will drop that assumption.
+# The middle term dropped out because $y_t - \mu_t$ has mean zero. So whatever we train on squared
+# error is an estimate of $\mu_t$. An autoregression assumes that $\mu_t$ is linear in the lags, and
+# a hidden layer will drop that assumption.
 #
 # ### The loss decides what a model learns
 #
@@ -498,7 +623,12 @@ assert abs(estimates["network"] - 1.05) < 0.015 and estimates["stationary ARIMA"
 # below 20. Besides the root of the mean squared error (RMSE) we measure the mean absolute error
 # (MAE).
 
-# %% slideshow={"slide_type": "slide"} alt="Left: a histogram of sunspot numbers after a quiet year, skewed to the right. Right: RMSE is lowest when the forecast is their mean, and MAE when it is their smaller median."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The loss decides what a model learns
+#
+# We collect the years that followed a quiet year, one with a sunspot number below 20.
+
+# %% slideshow={"slide_type": "-"} alt="Left: a histogram of sunspot numbers after a quiet year, skewed to the right. Right: RMSE is lowest when the forecast is their mean, and MAE when it is their smaller median."
 after_quiet = sunspots[sunspots.shift(1) < 20]
 candidates = np.arange(5, 30, 0.1)
 scores = pd.DataFrame(
@@ -520,18 +650,30 @@ plt.show()
 # We try every constant as the forecast of the years on the left. Squared error (RMSE) is least at
 # their mean, and absolute error (MAE) at their median.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The mean lies above the median because a few quiet years were followed by a sharp rise. Which loss
+# should a model be trained on? The one by which its forecasts will be judged. Two models can swap
+# places when the score changes, and neither is faulty.
+
 # %% tags=["claim"]
 assert abs(scores["RMSE"].idxmin() - after_quiet.mean()) < 0.1
 assert np.isclose(scores["MAE"].min(), nnts.mae(after_quiet, after_quiet.median()), atol=0.02)
 assert after_quiet.median() < after_quiet.mean() - 2
 
-# %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Up or down
+
+# %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
 # **Pause and think.** A series will jump up by 10 or down by 10, with equal chances. What does a
 # perfectly trained model forecast under squared loss?
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # No change, the one thing that cannot happen. The mean is the best single number, and
 # [lesson 10](10_forecasting_distributions.ipynb) is for when one number is not enough.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Work out both options. Forecasting no change always costs 100. Guessing "up" costs 0 or 400, which
+# is 200 on average. So a forecast that looks too smooth to be real may still be the best one.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Baselines and scores
@@ -576,14 +718,25 @@ forecasts = {
     "AR(9)": ar_forecasts(spots, 35, p=9),
 }
 
-# %% slideshow={"slide_type": "slide"} alt="Sunspots from 1921 to 1955. The naive forecast is the same curve one year late, and the AR(9) forecast follows the rises and falls more closely."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Two forecasts of the test years
+
+# %% slideshow={"slide_type": "-"} alt="Sunspots from 1921 to 1955. The naive forecast is the same curve one year late, and the AR(9) forecast follows the rises and falls more closely."
 curves = {"observed": actual, "naive": forecasts["naive"], "AR(9)": forecasts["AR(9)"]}
 nnts.plots.series(curves, "sunspot number")
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Both look convincing, but the naive forecast is always a year late. We need the numbers.
 
-# %% slideshow={"slide_type": "slide"} tags=["hide-code"]
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Pick a year on a steep rise, and measure each error vertically. The eye judges the shortest
+# distance between two curves, which makes a late copy look accurate. Lesson 03 meets a network that
+# does little more than this.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Five forecasts, three scores
+
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 rows = {
     name: [nnts.rmse(actual, f), nnts.mae(actual, f), nnts.mase(actual, f, train=sunspots)]
     for name, f in forecasts.items()
@@ -601,7 +754,9 @@ table
 # Its denominator comes from the training years, when the series moved less.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# So a MASE above 1 need not mean "worse than naive". Score the naive forecast on the test too.
+# A MASE above 1 need not mean "worse than naive", so score the naive forecast on the test too.
+# Notice that two lags already give most of the gain. RMSE is above MAE in every row, and can never
+# be below it.
 
 # %% tags=["claim"]
 assert (table.idxmin() == "AR(9)").all() and table.loc["naive", "MASE"] > 1
@@ -666,9 +821,15 @@ plt.plot(np.transpose(walks), linewidth=1)
 plt.gca().set(xlabel="step", ylabel="$y_t$")
 plt.show()
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # The eye finds trends and cycles in these curves, but we know that there are none.
-#
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have somebody pick the curve that they would invest in, and give a reason. All five come from one
+# rule, in which the next step is as likely to go up as down. A random walk is not stationary,
+# because its variance grows with time.
+
+# %% [markdown]
 # ### Can a model beat naive on a random walk?
 #
 # We train on the first 500 steps of each walk, and test on the other 1,000. The rivals are the mean
@@ -691,7 +852,12 @@ def mlp_forecasts(y, n_test, seed):
     return y.shift(1).iloc[-n_test:] + model.predict(X_test, verbose=0)[:, 0]
 
 
-# %% slideshow={"slide_type": "slide"} alt="Test RMSE relative to naive on five random walks. The moving average is far worse than naive, and AR(5) and the MLP are level with it or worse."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Can a model beat naive on a random walk?
+#
+# Each model is fitted to the first 500 steps of each walk.
+
+# %% slideshow={"slide_type": "-"} alt="Test RMSE relative to naive on five random walks. The moving average is far worse than naive, and AR(5) and the MLP are level with it or worse."
 ratios = {"mean of the last 5": [], "AR(5)": [], "MLP": []}
 for seed, walk in enumerate(nnts.progress(walks)):
     average = walk.rolling(5).mean().shift(1).iloc[-1000:]
@@ -707,6 +873,11 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # No. On 1,000 unseen steps, the best that any model manages is a tie. Whatever the models learned
 # was noise.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Why is the mean of the last five values so poor? It is centred two steps before the last value,
+# and a walk has no level to return to. If a model ever wins clearly on a random walk, information
+# from the future has leaked into its inputs.
 
 # %% [markdown]
 # On a short test a model may win narrowly by luck. If one wins clearly on a random walk, look for a
@@ -724,6 +895,11 @@ assert all(min(values) > 0.99 and np.mean(values) > 1 for values in ratios.value
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Not on that evidence: today's price has the same correlation with tomorrow's. Ask for the RMSE
 # beside that of the naive forecast, or for the correlation of predicted and actual *changes*.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The correlation is high because the index moves far over six years, and little in a day. A plot of
+# forecasts over outcomes would be just as impressive, and just as empty. The habit to form is to
+# ask what the naive forecast scores.
 
 # %% tags=["claim"]
 assert nnts.load("sp500")["2013":].autocorr() > 0.9985
@@ -762,8 +938,9 @@ verdict
 # random walk.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Return to the opening vote. Students often conclude that a bigger model would forecast the index.
-# Remind them of the noise term that no forecast can reduce.
+# Return to the opening vote. A ratio below 1 means that the autoregression beats its baseline. It
+# is tempting to conclude that a bigger model would forecast the index; recall the variance term,
+# which no forecast can reduce.
 
 # %% tags=["claim"]
 assert verdict["ratio"].iloc[:2].max() < 0.65 and 0.995 < verdict["ratio"].iloc[2] < 1.03
@@ -786,9 +963,9 @@ riders = station("2001", "2012")
 # %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 4 (build): tomorrow's riders
 #
-# Choose an order $p$ for `riders`. Then define, compile and train `my_model`, which maps the last $p$
-# values, oldest first, with shape `(n, p)`, to the next, `(n, 1)`. The check uses later years. Beat
-# the RMSE of seasonal naive ($m = 7$) by 10%.
+# Choose an order $p$ for the station's daily `riders`. Then define, compile and train `my_model`,
+# which maps the last $p$ values, oldest first, with shape `(n, p)`, to the next, `(n, 1)`. The
+# check uses later years. Beat the RMSE of seasonal naive ($m = 7$) by 10%.
 
 # %% [markdown] tags=["hint"]
 # Use `draw_correlations` or `aic_by_order`. One week of lags is not enough.
@@ -841,6 +1018,10 @@ def exercise_4(my_model):
 # %% [markdown] tags=["answer"]
 # Seasonal naive copies every holiday into the next week. A model with several weeks of lags can
 # average them.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Seven lags look like enough for a weekly season, but do not pass; about three weeks do. No hidden
+# layer is needed. A training loss near zero means that the target has slipped into its own window.
 
 # %% tags=["claim"]
 whole, n_later = station("2001", "2016"), len(station("2013", "2016"))

@@ -35,16 +35,24 @@ import keras
 # Linear autoregression forecasts $y_t$ by a weighted sum of the $p$ values before it. **Neural
 # network autoregression** replaces the sum by a network with $k$ hidden units:
 #
-# $$h_j = f\Big(b_j + \sum_{i=1}^{p} U_{ji}\, y_{t-i}\Big), \qquad
-# \hat{y}_t = \beta_0 + \sum_{j=1}^{k} \beta_j h_j, \qquad y_t = \hat{y}_t + \varepsilon_t .$$
+# $$\begin{gathered}
+# h_j = f\Big(b_j + \sum_{i=1}^{p} U_{ji}\, y_{t-i}\Big), \\
+# \hat{y}_t = \beta_0 + \sum_{j=1}^{k} \beta_j h_j, \qquad y_t = \hat{y}_t + \varepsilon_t .
+# \end{gathered}$$
 #
 # This is **NNAR$(p, k)$**: the multilayer perceptron of lesson 01, with lags as its inputs.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The forecast is $\hat{y}_t$, and $\varepsilon_t$ is noise.
 
 # %% [markdown]
 # As in lesson 01, $U$ and $\beta$ are weights, $b_j$ and $\beta_0$ biases, and $f$ the activation
 # function. The forecast is $\hat{y}_t$, and $\varepsilon_t$ is noise.
 
-# %% slideshow={"slide_type": "slide"} alt="A network with the four last values as inputs, three hidden units and one output, the forecast."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Four lags and three hidden units
+
+# %% slideshow={"slide_type": "-"} alt="A network with the four last values as inputs, three hidden units and one output, the forecast."
 nnts.diagrams.network(
     inputs=["$y_{t-4}$", "$y_{t-3}$", "$y_{t-2}$", "$y_{t-1}$"],
     hidden=["$h_1$", "$h_2$", "$h_3$"],
@@ -54,6 +62,11 @@ nnts.diagrams.network(
 # %% [markdown] slideshow={"slide_type": "-"}
 # NNAR(4, 3). Every arrow is a weight, and every unit to the right of the inputs has a bias:
 # with $d$ inputs that makes $k(d + 1) + (k + 1)$ weights, here 19.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Count together: 12 arrows in, 3 arrows out and 4 biases. Does the network know that its inputs are
+# in time order? It does not: shuffle the four columns in the same way for every sample, and it
+# learns just as well. The window is its whole memory.
 
 # %% [markdown]
 # This is an ordinary regression, and the window of $p$ values is its whole memory.
@@ -71,6 +84,11 @@ nnts.diagrams.network(
 
 # %% slideshow={"slide_type": "-"}
 nnts.seasonal_lags(p=3, P=2, period=4)
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# This is quarterly data: the last three quarters, and the same quarter one and two years ago. What
+# changes at $p = 4$? Nothing, since lag 4 is already there. Capital $P$ counts seasons and not
+# steps.
 
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 1 (pencil): read the name
@@ -126,14 +144,17 @@ def exercise_1(quiz_lags, quiz_weights, big_weights):
 # 5. **Train** on the early samples.
 # 6. **Test** on later ones, beside simple baselines.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "slide"}
 # ### Step 1: explore
 #
 # Our data are the monthly totals of international airline passengers from 1949 to 1960, in
-# thousands. We look at the first eight years only. What we see shapes the model that we build, so
-# a look at the test years is already a small **leak**.
+# thousands. We look at the first eight years only.
 
-# %% slideshow={"slide_type": "slide"} alt="Left: monthly passengers from 1949 to 1956 rise, with a yearly wave that grows. Right: each year drawn against the month has the same shape, peaking in July and August."
+# %% [markdown]
+# What we see shapes the model that we build, so a look at the test years is already a small
+# **leak**.
+
+# %% slideshow={"slide_type": "-"} alt="Left: monthly passengers from 1949 to 1956 rise, with a yearly wave that grows. Right: each year drawn against the month has the same shape, peaking in July and August."
 passengers = nnts.load("airline")
 train = passengers[:"1956"]
 
@@ -147,7 +168,17 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # The level rises, every year has the same shape, and the swings grow with the level.
 
-# %% slideshow={"slide_type": "slide"} alt="The ACF of the training years falls slowly, with a peak at lag 12. The PACF has its largest bars at lags 1 and 13."
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Let the room name the three features before you read the line; each will need a remedy. Why hide
+# the last four years even from a plot? What we see shapes the model that we build, so looking is
+# already a small leak.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Step 1: which lags matter?
+#
+# The ACF is the correlation with each lag. The PACF is what a lag adds to the nearer ones.
+
+# %% slideshow={"slide_type": "-"} alt="The ACF of the training years falls slowly, with a peak at lag 12. The PACF has its largest bars at lags 1 and 13."
 fig, axes = plt.subplots(1, 2, figsize=(9, 3.3), sharey=True)
 for ax, plot, name in zip(axes, (plot_acf, plot_pacf), ("ACF", "PACF"), strict=True):
     plot(train, ax=ax, lags=24, zero=False, title=name, alpha=None)
@@ -158,6 +189,10 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # These suggest the lags. The ACF has a peak at 12, and the PACF's largest bars are at 1 and 13. We
 # will first ignore this advice, as many tutorials do.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The slow fall of the ACF comes from the trend, and does not mean that every lag is useful. Lag 13
+# is the surprise, and its bar is negative. Leave it as a puzzle, which the repair will solve.
 
 # %% tags=["claim"]
 from statsmodels.tsa.stattools import acf, pacf
@@ -178,12 +213,20 @@ nnts.diagrams.timeline({"1949–1960": [("train", 96), ("validate", 24), ("test"
 # We standardise with the mean and standard deviation of the training years alone.
 # Scaling by all twelve years would tell the model how high the series is going to climb.
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `train` holds the `passengers` up to 1956. Only those years set the scale.
+
 # %% slideshow={"slide_type": "-"}
 known = passengers[:"1958"]  # the test years stay out of sight
 validation = known["1957":]
 
 scaler = nnts.Standardize().fit(train)
 scaled = scaler.transform(known)
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A random split, as in ordinary regression, would let the model train on months that come after
+# those it is tested on. Scaling is the less obvious leak: the mean of all twelve years tells the
+# model how high the series will climb.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Step 3: define the network
@@ -202,6 +245,10 @@ def make_network(n_inputs, units, activation="relu"):
 
 make_network(n_inputs=4, units=30).count_params()
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Check the count by the formula: 30 times 5, plus 31. That is about twice as many weights as we
+# will have training samples. The output has no activation, because a forecast may be any number.
+
 # %% tags=["claim"]
 assert [make_network(4, k).count_params() for k in (3, 30, 100, 500)] == [19, 181, 601, 3001]
 assert make_network(5, 10).count_params() == 71 and make_network(12, 50).count_params() == 701
@@ -215,11 +262,21 @@ assert make_network(5, 10).count_params() == 71 and make_network(12, 50).count_p
 # %% slideshow={"slide_type": "-"} alt="The samples of NNAR(4, k) on twelve values. Each row has four neighbouring inputs and the next value as target; targets up to y9 are for training, later ones for testing."
 nnts.diagrams.patterns(lags=[1, 2, 3, 4], n=12, n_train=9)
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Here nine of twelve values are for training. A sample goes with its target.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Follow one value down its column: it is first a target, and then an input four times. Why are
+# there eight rows and not twelve? The first four values have no full window before them.
+
 # %% [markdown]
 # This toy series has twelve values, of which nine are for training. A sample belongs to the side
 # on which its *target* lies.
 
-# %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Is this a leak?
+
+# %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
 # **Pause and think.** The first test sample takes all its inputs from the training stretch. Does
 # that leak anything about the future to the model?
 
@@ -227,13 +284,21 @@ nnts.diagrams.patterns(lags=[1, 2, 3, 4], n=12, n_train=9)
 # No. By the time we forecast $y_{10}$, those values are known. It would be a leak to *train* on a
 # sample whose target lies in the test stretch.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The test for a leak is always the same: was this number known when the forecast was made? Cutting
+# the series first and making windows afterwards is not wrong, but it wastes the first test months.
+
 # %% [markdown]
 # Seasonal lags put holes in the window. The next figure starts at NNAR$(3, 2, k)_4$. Move the
 # sliders and watch how many samples are left. Going from $p = 3$ to $p = 4$ changes nothing,
 # because lag 4 is already there as a seasonal lag.
 
 
-# %% slideshow={"slide_type": "slide"} alt="The samples of NNAR(3, 2, k) with period 4 on twelve values. The first has inputs y1, y5, y6, y7 and y8 and target y9; there are four in all."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Seasonal lags put holes in the window
+
+
+# %% slideshow={"slide_type": "-"} alt="The samples of NNAR(3, 2, k) with period 4 on twelve values. The first has inputs y1, y5, y6, y7 and y8 and target y9; there are four in all."
 def draw_patterns(p=3, P=2):
     nnts.diagrams.patterns(nnts.seasonal_lags(p, P, period=4), n=12, n_train=10)
 
@@ -244,7 +309,15 @@ nnts.slider(draw_patterns, p=(1, 5, 1), P=(0, 2, 1))
 # NNAR$(3, 2, k)_4$: the first sample is $y_1, y_5, y_6, y_7, y_8 \to y_9$. The longest lag is 8, so
 # the first eight values are never targets, and $n$ values give $n - 8$ samples.
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Before you lower $P$, have the room predict the number of rows. It is the longest lag that costs
+# samples, and not the number of lags. With monthly data, each further seasonal lag costs a whole
+# year of targets.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Step 4 in code
+
+# %% [markdown] slideshow={"slide_type": "-"}
 # `nnts.make_patterns` does this cutting. It returns a matrix with a row for each sample, oldest
 # input first, and a vector of targets. The last 24 targets are our validation months.
 
@@ -253,6 +326,10 @@ X, target = nnts.make_patterns(scaled, lags=[1, 2, 3, 4])
 X_train, target_train = X[:-24], target[:-24]
 X_valid, target_valid = X[-24:], target[-24:]
 X_train.shape, X_valid.shape
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# There are 96 training months, so why 92 samples? The first four have no window. All 24 validation
+# months keep theirs, because a window may reach back into the training years.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2 (code): cut the samples yourself
@@ -312,7 +389,10 @@ history = classic.fit(
     verbose=0,
 )
 
-# %% slideshow={"slide_type": "slide"} alt="The training loss falls steeply and then levels off. The validation loss levels off several times higher."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Step 5: the learning curves
+
+# %% slideshow={"slide_type": "-"} alt="The training loss falls steeply and then levels off. The validation loss levels off several times higher."
 plt.semilogy(range(1, 101), history.history["loss"], label="training")
 plt.semilogy(range(10, 101, 10), history.history["val_loss"], "o-", label="validation")
 plt.gca().set(xlabel="epoch", ylabel="mean squared error (scaled)")
@@ -322,6 +402,11 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # Both losses level off, so the optimiser works. The validation loss is higher, since the swings are
 # larger in those years. Neither says that the forecasts are good.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The gap between the curves is easily read as overfitting. That would show as a validation loss
+# that rises, and this one does not. A loss in scaled units means little until a baseline stands
+# beside it.
 
 # %% tags=["claim"]
 seen, unseen = history.history["loss"], history.history["val_loss"]
@@ -334,7 +419,10 @@ assert validation.diff().std() > 1.5 * train.diff().std()
 # For now we score the validation years. Each forecast looks **one step** ahead, from the
 # true values of the four months before it, and we convert it back to passengers before judging it.
 
-# %% slideshow={"slide_type": "slide"} alt="Observed passengers from 1955 to 1958 with the network's forecasts for the last two years. The forecast has the right shape, but its rises and falls come about a month late."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Step 6: test, for now on the validation years
+
+# %% slideshow={"slide_type": "-"} alt="Observed passengers from 1955 to 1958 with the network's forecasts for the last two years. The forecast has the right shape, but its rises and falls come about a month late."
 outputs = classic.predict(X_valid, verbose=0)[:, 0]
 classic_forecast = pd.Series(scaler.inverse(outputs), index=validation.index)
 
@@ -348,7 +436,7 @@ nnts.plots.series(curves, "passengers (thousands)")
 # The picture cannot tell us. A copy of the data, one month late, would look as good.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Most of the room will say yes. Have them read the error vertically, in September 1958: the eye
+# Take a vote first. Then have someone read the error vertically, in September 1958. The eye
 # measures the shortest distance between two curves, and on a steep slope that is horizontal.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -369,11 +457,21 @@ pd.Series(baselines | {"NNAR(4, 30)": classic_rmse}).to_frame("validation RMSE")
 # Our 181 weights do only a little better than repeating last month, and worse than looking up
 # last year.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The scores are in thousands of passengers, on the same 24 months. Neither baseline has a single
+# weight. Seasonal naive wins although it ignores a whole year of growth, which hints at what the
+# network lacks.
+
 # %% [markdown]
 # To see why, plot each month's forecast error against that month's change. A forecast that repeats
 # last month misses by exactly that change, so its points would lie on the diagonal.
 
-# %% slideshow={"slide_type": "slide"} alt="Forecast errors against the change since last month. The points follow the diagonal of the naive forecast more than the horizontal line of a perfect one."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The errors follow the monthly changes
+#
+# A forecast that repeats last month misses by exactly the month's change.
+
+# %% slideshow={"slide_type": "-"} alt="Forecast errors against the change since last month. The points follow the diagonal of the naive forecast more than the horizontal line of a perfect one."
 change = known.diff()["1957":]
 error = validation - classic_forecast
 
@@ -387,6 +485,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # When the series jumps, the network misses much of the jump, and follows a month later.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Each dot is one validation month. Four months say little about the time of year, so the network
+# cannot tell whether the next move is up or down. Under squared error its best choice is then to
+# stay near the last value. This plot is worth making for any one-step forecast that looks good.
 
 # %% tags=["claim"]
 assert baselines["seasonal naive"] < classic_rmse < baselines["naive"] < 1.35 * classic_rmse
@@ -405,6 +508,9 @@ assert classic_forecast.corr(known.shift(1)) > classic_forecast.corr(validation)
 # %% [markdown] slideshow={"slide_type": "slide"}
 # Steps 2 to 6 fit in one function.
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `nnts.fit` is a faster stand-in for `model.fit`.
+
 
 # %% slideshow={"slide_type": "-"}
 def one_step(series, lags, units=30, seed=0, activation="relu", epochs=100):
@@ -420,7 +526,10 @@ def one_step(series, lags, units=30, seed=0, activation="relu", epochs=100):
     return pd.Series(scaler.inverse(outputs), index=series.index[-24:])
 
 
-# %% slideshow={"slide_type": "slide"} alt="Validation RMSE for three seeds at each of four widths, beside the two naive forecasts. No width does better than seasonal naive."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### No width beats seasonal naive
+
+# %% slideshow={"slide_type": "-"} alt="Validation RMSE for three seeds at each of four widths, beside the two naive forecasts. No width does better than seasonal naive."
 seeds = range(3)
 by_width = {}
 for units in nnts.progress([3, 30, 100, 500]):
@@ -432,6 +541,11 @@ nnts.plots.spread(baselines | by_width, "validation RMSE (thousands of passenger
 # %% [markdown] slideshow={"slide_type": "-"}
 # A dot for each seed. From 19 weights to 3,001, no network beats seasonal naive. **Width cannot
 # supply what the inputs lack.**
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Adding units is the natural first response to a poor network, which is why we try it. Three units
+# do worst, partly because 100 epochs are too few for them. All these networks see the same four
+# numbers, and none is told what month it is.
 
 # %% [markdown]
 # Three units do worse than 30, partly because they are undertrained. Pass `epochs=1000`, and the gap
@@ -454,6 +568,11 @@ assert min(map(min, by_width.values())) > baselines["seasonal naive"]
 # Last July shows what a July is like. Last June and this June show how far the level has moved
 # since. Those are lags 12, 13 and 1.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The three most recent months are the tempting choice, and are nearly what we gave the network.
+# Write the rule on the board: this June, plus last year's step from June to July. Last June enters
+# with a minus sign, which explains the negative bar at lag 13 of the PACF.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Repair the inputs
 #
@@ -462,13 +581,18 @@ assert min(map(min, by_width.values())) > baselines["seasonal naive"]
 #
 # **Second, take out the trend.** Forecast the yearly change of the logarithm,
 #
-# $$z_t = \log y_t - \log y_{t-12}, \qquad \text{and recover} \qquad y_t = y_{t-12} \exp(z_t) .$$
+# $$z_t = \log y_t - \log y_{t-12},$$
+#
+# and then recover $y_t = y_{t-12} \exp(z_t)$.
 
 # %% [markdown]
 # As in lesson 02, logs steady the swings, and the yearly difference removes trend and season. What
 # remains is roughly the growth rate over a year, the **log growth**.
 
-# %% slideshow={"slide_type": "slide"} alt="Left: log passengers rise with a wave of steady size. Right: the yearly change of the log moves around 0.13 with no trend."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Log passengers, and their log growth
+
+# %% slideshow={"slide_type": "-"} alt="Left: log passengers rise with a wave of steady size. Right: the yearly change of the log moves around 0.13 with no trend."
 growth = np.log(known).diff(12).dropna()
 
 fig, (left, right) = plt.subplots(1, 2)
@@ -478,6 +602,11 @@ nnts.plots.series(growth[:"1956"], "log growth over a year", ax=right)
 # %% [markdown] slideshow={"slide_type": "-"}
 # The logs still climb out of any training range. The log growth has no trend, so its future should
 # lie in the range that the network was trained on.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read a value of 0.1 on the right as about 10% more passengers than a year before. The season has
+# gone along with the trend, because each month is compared with the same month. What did it cost?
+# The first twelve values, which have no year before them.
 
 # %% [markdown]
 # We try the two repairs in turn, with the same 30 units, and score both in passengers.
@@ -495,7 +624,10 @@ runs = {
     "… on log growth": [from_growth(known, seed) for seed in seeds],
 }
 
-# %% slideshow={"slide_type": "slide"} alt="Validation RMSE by seed. Seasonal lags bring the error well below seasonal naive, and working on log growth lowers it further."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Each repair lowers the error
+
+# %% slideshow={"slide_type": "-"} alt="Validation RMSE by seed. Seasonal lags bring the error well below seasonal naive, and working on log growth lowers it further."
 by_inputs = {"lags 1, 2, 3, 4": by_width["NNAR(4, 30)"]}
 for name, forecasts in runs.items():
     by_inputs[name] = [nnts.rmse(validation, f) for f in forecasts]
@@ -504,6 +636,11 @@ nnts.plots.spread(baselines | by_inputs, "validation RMSE (thousands of passenge
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # With the same 30 units, better inputs cut the error by more than half.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Set this beside the picture of the four widths, where no row passed seasonal naive. The repaired
+# networks have three inputs, one fewer than before. All rows are scored in passengers, since an
+# RMSE of log growth could not be compared with the others.
 
 # %% tags=["claim"]
 assert (
@@ -514,12 +651,20 @@ assert (
 assert np.mean(by_inputs["… on log growth"]) < np.mean(by_inputs["lags 1, 12, 13"])
 assert np.mean(by_inputs["… on log growth"]) < 0.5 * np.mean(by_inputs["lags 1, 2, 3, 4"])
 
-# %% slideshow={"slide_type": "slide"} alt="The repaired network's forecasts for 1957 and 1958 rise and fall in the same months as the data."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The repaired forecast
+
+# %% slideshow={"slide_type": "-"} alt="The repaired network's forecasts for 1957 and 1958 rise and fall in the same months as the data."
 curves = {"observed": known["1955":], "lags 1, 12, 13 on log growth": runs["… on log growth"][0]}
 nnts.plots.series(curves, "passengers (thousands)")
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The delay has gone: the forecast now turns in the same month as the data.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Look again at September 1958, where the first network was a month late. These are still one-step
+# forecasts, and each has seen the true month before it. They say nothing yet about forecasting two
+# years ahead.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A trap: bounded units cannot follow a trend
@@ -536,6 +681,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Training ends at the dashed line. The network is told each true last value, and still falls behind.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Which model would be perfect here? The last value plus one, which is linear. A tanh lies between
+# −1 and 1, so the output has a ceiling that no input can raise. After differencing, this series is
+# a constant.
 
 # %% [markdown]
 # Since $|h_j| \le 1$, its output can never pass $\beta_0 + \sum_j |\beta_j|$. This is the heatwave of
@@ -602,6 +752,11 @@ pd.Series(
 # The last row can never be above the middle one. Where one network is too high and another too
 # low their errors cancel, and where they agree nothing is lost.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The last two rows sound alike: one averages the scores, and the other averages the forecasts and
+# then scores once. The gain is small here, because the networks share most of their errors. The
+# larger benefit is that we cannot end up with the first row.
+
 # %% [markdown]
 # Averaging does not remove an error that all the networks share, so the gain may be small.
 
@@ -617,6 +772,11 @@ assert nnts.rmse(validation, sum(members) / len(members)) < np.mean(by_inputs["l
 # %% slideshow={"slide_type": "-"}
 textbook = nnts.NNAR(prepare=False).fit(known)
 print(textbook)
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Decode the line together: one recent lag, one seasonal lag, two hidden units and a season of 12.
+# "2-2-1" counts inputs, hidden units and outputs. Which lag that we found useful is missing? Lag
+# 13.
 
 # %% [markdown]
 # Read "2-2-1" as two inputs, two hidden units and one output. Orders that you leave out are chosen:
@@ -635,6 +795,11 @@ print(textbook)
 net = nnts.NNAR().fit(known)
 print(net)
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Match each phrase of the output to something that we did by hand. All these choices were made from
+# the data passed to `fit`, so they leak nothing. It is a good habit to print a fitted model before
+# trusting it.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The source of its fit
 
@@ -642,7 +807,7 @@ print(net)
 print(inspect.getsource(nnts.NNAR._fit))
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask the room to find the six steps in this code. Which one is missing? The test is left to us.
+# Have the room find the six steps in this code. Which one is missing? The test is left to us.
 
 # %% [markdown]
 # | Our step | In `_fit` |
@@ -664,6 +829,11 @@ print(inspect.getsource(nnts.NNAR._fit))
 for name in ("U", "b", "beta", "beta_0"):
     print(name, getattr(net.networks, name).shape)
 print("linear slopes", net.linear.slopes.shape)
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read the shape of `U` aloud as networks, inputs and hidden units, and compare it with the printed
+# name two slides back. The linear slopes go straight from the inputs to the output. The networks
+# learn only what that linear model leaves over.
 
 # %% [markdown]
 # The textbook model has no linear part, so that equation is all we need to repeat its forecast.
@@ -698,6 +868,9 @@ for step in ("Preparation", "choose_order", "make_samples", "fit_linear", "fit_n
 #
 # $$\hat{z}_t = z_{t-1} + \theta\, e_{t-1} + \Theta\, e_{t-12} + \theta\Theta\, e_{t-13} .$$
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Only the two coefficients $\theta$ and $\Theta$ are estimated.
+
 # %% [markdown]
 # Only $\theta$ and $\Theta$ are estimated. The orders `(0, 1, 1)` count lags, differences and errors,
 # first by the month and then by the year.
@@ -720,11 +893,17 @@ models = {
 }
 scores = nnts.backtest(models, passengers, horizon=1, folds=24, refit=False)
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `backtest` fits each model once, and then reveals the last 24 values one at a time.
+
 # %% [markdown]
 # `nnts.backtest` fits each model once, and then reveals the last 24 values one at a time. We add our
 # two hand-made networks, with three seeds each.
 
-# %% slideshow={"slide_type": "slide"} alt="Test RMSE of all the models. The four-lag network is down with the naive forecasts. The repaired network, the prepared NNAR with or without hidden units, and ETS have about half that error or less, and none improves on SARIMA."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The test scores
+
+# %% slideshow={"slide_type": "-"} alt="Test RMSE of all the models. The four-lag network is down with the naive forecasts. The repaired network, the prepared NNAR with or without hidden units, and ETS have about half that error or less, and none improves on SARIMA."
 test = passengers["1959":]
 final = scores["RMSE"].to_dict()
 final["our 4 lags"] = [nnts.rmse(test, one_step(passengers, [1, 2, 3, 4], seed=s)) for s in seeds]
@@ -735,6 +914,11 @@ nnts.plots.spread(final, "test RMSE, one step ahead (thousands of passengers)")
 # %% [markdown] slideshow={"slide_type": "-"}
 # The repair holds on years that we never looked at, and is about as good as ETS. But **no network
 # improves on SARIMA, which has two coefficients**.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The last two rows are our own networks, with a dot for each seed. Compare `NNAR()` with
+# `NNAR(k=0)`: what did the hidden units add? Almost nothing, so the credit belongs to the
+# preparation. In fairness, SARIMA's orders were chosen on this very series.
 
 # %% [markdown]
 # Ten years give about a hundred samples, from which SARIMA estimates two numbers and our network 151.
@@ -770,8 +954,9 @@ assert (
 # coefficients held at zero, a *subset* autoregression.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Tie this to the repair: the lag that the brackets supply for free is the one that we had to add
-# by hand, and the one that the textbook NNAR lacks.
+# The minus times minus in the product is easily lost when the terms change sides. Tie the result to
+# the repair: the lag that the brackets supply is the one that we had to add by hand, and the one
+# that the textbook NNAR lacks.
 
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### When could a network win?
@@ -782,6 +967,11 @@ assert (
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # The conditional mean must be a nonlinear function of those lags, and there must be enough samples
 # to tell that bend from the noise.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# "A complicated series" is not an answer, since trend, season and cycles can all be linear in the
+# lags. Both conditions are needed. With about a hundred airline samples, a slight bend would be
+# lost in the noise.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Where hidden units help
@@ -796,13 +986,20 @@ nnts.plots.series(lynx.loc[:1920], "log10 of lynx trapped")
 # %% [markdown] slideshow={"slide_type": "-"}
 # The cycle is asymmetric: the numbers climb for about six years, and fall in about four.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Count the years up and the years down in one cycle. Would the picture look the same if time ran
+# backwards? It would not, whereas a linear autoregression with Gaussian noise always does.
+
 # %% [markdown]
 # A linear autoregression with Gaussian noise looks the same whether it is played forwards or
 # backwards, so it cannot make such a cycle. We hold out the last 14 years and give a linear model
 # and a network the same two lags, the fewest that can describe a cycle. A longer linear model, with
 # its order chosen by the AIC, keeps the comparison fair.
 
-# %% slideshow={"slide_type": "slide"} alt="Test RMSE on log lynx. All five seeds of NNAR(2, 4) have a lower error than the linear AR(2) and the longer AR chosen by AIC."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### On the lynx, the network wins
+
+# %% slideshow={"slide_type": "-"} alt="Test RMSE on log lynx. All five seeds of NNAR(2, 4) have a lower error than the linear AR(2) and the longer AR chosen by AIC."
 linear = {"naive": nnts.Naive(), "AR(2)": nnts.AR(2), "AR, order by AIC": nnts.AR()}
 networks = {seed: nnts.NNAR(p=2, k=4, prepare=False, seed=seed) for seed in range(5)}
 
@@ -813,6 +1010,11 @@ nnts.plots.spread(lynx_rmse, "test RMSE, one step ahead (log10 of lynx trapped)"
 # %% [markdown] slideshow={"slide_type": "-"}
 # On the lynx of 1921–34 the hidden units help. NNAR(2, 4) has the same inputs as AR(2), and on
 # average over the seeds its error is clearly smaller.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The longer AR is there so that the linear side is not held to two lags. The five dots show the
+# luck of the seed, but not the luck of these 14 years. Lesson 04 repeats the contest on five other
+# decades, and finds a much smaller lead.
 
 # %% [markdown]
 # Fourteen years are a short test, so the size of the gain is uncertain.
@@ -842,9 +1044,10 @@ visits = website(400)
 # %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 5 (build): the six steps
 #
-# Train a Keras model on `visits`, once. Then write `my_forecasts(y)`, which takes a longer Series and
-# returns one-step forecasts of its last 100 values, in visits. The check uses the next 100 days. Beat
-# the RMSE of seasonal naive ($m = 7$) by 25%.
+# Train a Keras model, once, on the daily `visits` to a growing website. Then write
+# `my_forecasts(y)`, which takes a longer Series and returns one-step forecasts of its last 100
+# values, in visits. The check uses the next 100 days. Beat the RMSE of seasonal naive ($m = 7$) by
+# 25%.
 
 # %% [markdown] tags=["hint"]
 # Follow `from_growth` and `one_step`, with a week in place of a year. Keep the scaler from training.
@@ -933,6 +1136,11 @@ def exercise_5(my_forecasts):
 
 # %% [markdown] tags=["answer"]
 # Lags 1, 7 and 8 play the parts of lags 1, 12 and 13.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# This is the airline repair with a week in place of a year, so let students find the lags
+# themselves. The scaler must be the one from training. Fitting a new one inside the function uses
+# later values, and is reported as a leak.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways

@@ -35,6 +35,11 @@ import keras
 # | **dynamic**, or recursive | the values up to $y_T$, and then our own forecasts |
 # | **direct** | the values up to $y_T$, by an output trained for step $j$ |
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Which kind were all the forecasts of lesson 03? One-step: to draw two years of them, we let the
+# network see each month as it arrived. A planner cannot wait, and needs one of the other two. The
+# number of steps $H$ is called the horizon.
+
 # %% [markdown]
 # $H$ is the **horizon**. Every forecast in lesson 03 was of the first kind: to draw two years of
 # them, we let the network see each month as it arrived. A planner cannot wait.
@@ -55,6 +60,14 @@ prepare = nnts.Chain(nnts.Log(), nnts.Difference(12), nnts.Standardize()).fit(pa
 z = prepare.transform(past).dropna()
 X, target = nnts.make_patterns(z, lags=13)
 X.shape
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `train(X, target)` fits lesson 03's 30 ReLU units to these samples, and gives us `network`.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room account for the 71 samples. There are 96 months; the yearly difference takes 12, and
+# the first window takes 13. The chain is fitted to `past` alone, so nothing after the origin enters
+# the scaling.
 
 # %% [markdown]
 # The network has the 30 ReLU units of lesson 03. We will train many like it, so `train` returns
@@ -81,18 +94,20 @@ def train(X, target, seed=0):
 
 network = train(X, target)
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ## Feed the forecast back
 #
-# Write $g$ for the trained network and $\hat{y}_t$ for its forecast of $y_t$. With two lags,
+# Write $g$ for the trained network and $\hat{y}_t$ for its forecast of $y_t$. Where a value is not
+# yet known, we use its forecast. With two lags,
 #
-# $$\hat{y}_{T+1} = g(y_{T-1},\, y_T), \qquad \hat{y}_{T+2} = g(y_T,\, \hat{y}_{T+1}), \qquad
-# \hat{y}_{T+3} = g(\hat{y}_{T+1},\, \hat{y}_{T+2}).$$
-#
-# Where a value is not yet known, we use its forecast.
+# $$\begin{aligned}
+# \hat{y}_{T+1} &= g(y_{T-1},\, y_T) \\
+# \hat{y}_{T+2} &= g(y_T,\, \hat{y}_{T+1}) \\
+# \hat{y}_{T+3} &= g(\hat{y}_{T+1},\, \hat{y}_{T+2})
+# \end{aligned}$$
 
 
-# %% slideshow={"slide_type": "-"}
+# %% slideshow={"slide_type": "fragment"}
 def feed_back(predict, window, horizon):
     values = list(window)
     for _ in range(horizon):
@@ -114,7 +129,10 @@ assert feed_back(lambda w: 1 + 0.5 * w[:, -1], [10.0], 4).tolist() == [6, 4, 3, 
 # %% [markdown]
 # Now the network, which works on `z`. Move the slider, and watch the window fill up with forecasts.
 
-# %% slideshow={"slide_type": "slide"} alt="The prepared series up to the origin and its dynamic forecasts after it. A shaded window of 13 months holds the inputs for step 6: eight observations and five forecasts."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The window fills with forecasts
+
+# %% slideshow={"slide_type": "-"} alt="The prepared series up to the origin and its dynamic forecasts after it. A shaded window of 13 months holds the inputs for step 6: eight observations and five forecasts."
 z_ahead = pd.Series(feed_back(network, z.iloc[-13:], horizon=24), index=future.index)
 
 
@@ -131,6 +149,11 @@ nnts.slider(draw_window, step=(1, 24, 1))
 # %% [markdown] slideshow={"slide_type": "-"}
 # The shaded window gives the red forecast. With $p$ lags, from step $p + 1$ on **only forecasts
 # are left in the window**.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Move from step 1 to step 14, and have the room call out when the last observation leaves the
+# window. The orange curve never changes, because it was all computed at the origin. The network was
+# trained on true inputs only, and treats its own forecasts as if they were true.
 
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 1 (pencil): when do the data run out?
@@ -166,6 +189,10 @@ def exercise_1(observed_at_step_4, first_step_with_none):
 # At step 4, lags 4 and 8 still reach observations. Lag 8 does so up to step 8, so step 9 is the
 # first that rests on forecasts alone.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# An answer of 6 comes from counting the five inputs. It is the longest lag that decides. The data
+# still matter after step 9, but only through earlier forecasts.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A trap: ranking one-step against dynamic scores
 #
@@ -187,12 +214,23 @@ for j, z_next in enumerate(network(true_windows)):
 curves = {"observed": passengers["1956":"1958"], "one-step": one_step, "dynamic": dynamic}
 nnts.plots.series(curves, "passengers (thousands)")
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Growth slowed in 1958. The one-step forecasts learn of it, and the dynamic one cannot.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Why do the two curves agree in January 1957? At the first step they have the same inputs. After
+# that, how far the dynamic forecast strays is largely luck, and another seed can give a very
+# different curve.
+
 # %% [markdown]
 # Growth slowed sharply in 1958. The one-step forecasts are told so a month later, and adjust. The
 # dynamic forecast is never told, so how far it strays is largely luck, and another seed can give a
 # very different curve. We score both, and do the same for lesson 03's SARIMA.
 
-# %% slideshow={"slide_type": "slide"} tags=["hide-code"]
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Two models, each scored in both ways
+
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 sarima = nnts.ARIMA((0, 1, 1), (0, 1, 1), log=True)
 rival = {"SARIMA": sarima}
 
@@ -234,6 +272,13 @@ nnts.diagrams.network(
     outputs=[rf"$\hat{{y}}_{{T+{j}}}$" for j in (1, 2, 3)],
 )
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Nothing is fed back, but the horizon must be fixed before training.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# An early mistake cannot spoil the later forecasts, since none of them reads it. What does that
+# cost? More weights, and $H - 1$ fewer samples, because every sample now needs $H$ targets.
+
 # %% [markdown]
 # Nothing is fed back, so an early mistake cannot spoil later forecasts. The cost is more weights,
 # $H - 1$ fewer samples, and a horizon that is fixed before training.
@@ -256,6 +301,14 @@ def forecaster(outputs, seed=0, hidden=True):
 
 wrapped = forecaster(outputs=1).fit(past).forecast(24, level=())
 wrapped.assign(by_hand=dynamic).head(3)
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `build` makes our Keras model. The column `by_hand` is our own dynamic forecast.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The two columns agree, so the wrapper hides nothing that we have not done. It takes a function and
+# not a model, because each new fit needs fresh weights. With one output it feeds back, and with
+# several it trains them as direct forecasts.
 
 # %% [markdown]
 # With the same 13 lags and the same seed, it repeats our own numbers. `level=()` asks for no
@@ -281,12 +334,20 @@ for seed in range(3):
 rolled = nnts.rolling_forecasts(models, passengers, horizon=12, folds=37, step=1, refit=False)
 rolled[["model", "origin", "ahead", "actual", "forecast"]].head(3)
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Each row is one forecast: who made it, from which origin, and how many steps ahead. With
+# `refit=False` a model is trained at the first origin, and after that is only shown the new values.
+# Why 37 origins? The last one must leave twelve months to score.
+
 # %% [markdown]
 # With `refit=False`, each model is trained at the first origin and is then only shown the new
 # values. The column `ahead` counts the steps from the origin. `nnts.score_forecasts` scores the
 # rows in any groups that you like; `nnts.backtest` is just these two functions in a row.
 
-# %% slideshow={"slide_type": "slide"} alt="RMSE against months ahead. Seasonal naive is flat and high. The three dynamic networks climb steeply and end above it. The direct networks and the linear models climb slowly, and SARIMA is lowest on average."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Errors grow with the horizon
+
+# %% slideshow={"slide_type": "-"} alt="RMSE against months ahead. Seasonal naive is flat and high. The three dynamic networks climb steeply and end above it. The direct networks and the linear models climb slowly, and SARIMA is lowest on average."
 by_horizon = nnts.score_forecasts(rolled, by=["model", "ahead"])["RMSE"].unstack("model")
 
 fig, ax = plt.subplots()
@@ -301,6 +362,12 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # A line for each seed. Errors grow with the horizon, and fastest for the dynamic networks.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The quick conclusion, that feeding back is bad, is wrong: the linear model is fed back too, and
+# does well. Feeding back magnifies the faults of the one-step model, and ours has 451 weights for
+# 71 samples. Why is seasonal naive flat? Up to twelve months ahead, it always copies a value that
+# is one year old.
 
 # %% [markdown]
 # A year ahead, the dynamic networks have lost their whole lead over seasonal naive. The direct
@@ -328,6 +395,11 @@ assert build().count_params() == 451 and len(X) == 71
 # Each shock becomes an input to the later steps, and new shocks join it. So the error at step 24 is
 # usually much larger than at step 1.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A random walk makes this concrete. After 24 steps its error is the sum of 24 shocks, and so about
+# five times as large as after one. For a linear model there is a formula for this growth; for a
+# network there is none, so we simulate.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Intervals from simulated paths
 #
@@ -345,6 +417,9 @@ def simulate(predict, windows, shocks):
         values = np.column_stack([values, following])
     return values[:, length:]
 
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A 95% interval runs from the 2.5% to the 97.5% quantile of the paths at each step.
 
 # %% [markdown]
 # This is `feed_back` with a shock added and a row for each path, so a thousand paths still take
@@ -383,7 +458,15 @@ paths = prepare.inverse(bootstrap(network, z.iloc[-13:], residuals, 24), history
 low, high = np.quantile(paths, [0.025, 0.975], axis=0)
 print(f"inside the 95% interval: {nnts.coverage(future, low, high):.0%} of the months")
 
-# %% slideshow={"slide_type": "slide"} alt="A narrow 95% band around the dynamic forecast for 1957 and 1958. Many of the observed values lie outside it."
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room say what this number should be, before they read it: about 95%. Centring the
+# residuals keeps their mean from adding a drift to every path. The paths are turned back into
+# passengers first, and the quantiles are taken afterwards.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The 95% band from the residuals
+
+# %% slideshow={"slide_type": "-"} alt="A narrow 95% band around the dynamic forecast for 1957 and 1958. Many of the observed values lie outside it."
 table = pd.DataFrame({"forecast": dynamic, "lo_95": low, "hi_95": high})
 nnts.plots.forecast(past["1955":], table, future, "passengers (thousands)")
 
@@ -395,8 +478,8 @@ nnts.plots.forecast(past["1955":], table, future, "passengers (thousands)")
 # We drew **in-sample** residuals. The network was trained to make exactly those errors small.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Most will blame the slowdown of 1958. Grant it, then ask what the band would look like if the
-# network had fitted its 71 samples perfectly. It would have no width at all.
+# The slowdown of 1958 is the obvious thing to blame. Grant it, then ask what the band would look
+# like if the network had fitted its 71 samples perfectly. It would have no width at all.
 
 # %% tags=["claim"]
 assert nnts.coverage(future, low, high) < 0.8
@@ -452,15 +535,25 @@ for name, pool in sources.items():
     inside[name] = 100 * ((lower <= outcomes) & (outcomes <= upper)).mean(axis=0)
 inside = pd.DataFrame(inside, index=range(1, 13))
 
-# %% slideshow={"slide_type": "slide"} alt="Measured coverage of 95% intervals against years ahead. With in-sample residuals it is far below 95% at every horizon. With out-of-sample errors it stays near 95%."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Measure the coverage
+#
+# The share of outcomes that fall inside their intervals is the **coverage**.
+
+# %% slideshow={"slide_type": "-"} alt="Measured coverage of 95% intervals against years ahead. With in-sample residuals it is far below 95% at every horizon. With out-of-sample errors it stays near 95%."
 nnts.plots.series(inside, "outcomes inside (%)", "years ahead")
 plt.axhline(95, color=nnts.plots.GREY, linestyle="--")
 plt.ylim(0, 102)
 plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The **coverage** of 95% intervals for sunspots, from 77 origins. In-sample residuals give far too
-# little. With the same network, out-of-sample errors give about 95% or more.
+# 95% intervals for the sunspots, from 77 origins. In-sample residuals cover far too little. With
+# the same network, out-of-sample errors come near 95%.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# We change to the sunspots because two airline years are decided by a single surprise. Both lines
+# have the same point forecasts, and differ only in the pool of shocks. Would 100% be better still?
+# No, it would mean that the intervals are too wide.
 
 # %% [markdown]
 # The repair is a rough one. Each of the other networks has less data than the real one, so the
@@ -530,11 +623,16 @@ def exercise_2(chance_of_overflow):
 # %% tags=["claim"]
 assert chance_of_overflow(paths, seats) < 0.5 * chance_of_overflow(wider, seats)
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown]
 # ### The same in one line
 #
 # `nnts.NNAR` holds one block back from each of its networks, so it already has out-of-sample
 # errors. `forecast` feeds back, and takes its intervals from 1,000 paths.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The same in one line
+#
+# `nnts.NNAR().fit(known).forecast(24)` simulates paths with out-of-sample errors.
 
 # %% slideshow={"slide_type": "-"} alt="NNAR's forecast for 1959 and 1960, with 80% and 95% bands that widen with the horizon, and the values that were observed."
 outlook = nnts.NNAR().fit(known).forecast(24)
@@ -543,6 +641,11 @@ nnts.plots.forecast(known["1956":], outlook, passengers["1959":], "passengers (t
 # %% [markdown] slideshow={"slide_type": "-"}
 # The bands widen, but **the forecast is too low almost throughout**. It continues the slow growth
 # of 1958, and fast growth returned.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Each of NNAR's networks has a block held back, which supplies those errors. Notice that the
+# outcomes lie on one side of the forecast, month after month. Errors from one origin move together,
+# so 24 months are far from being 24 independent tests of an interval.
 
 # %% [markdown]
 # Intervals assume that the future will be like the past, so measure them. Give `backtest` a `level`,
@@ -572,8 +675,10 @@ assert totals["1959":].max() < 0.8 * passengers.resample("YS").sum().pct_change(
 #
 # Under squared error the best forecast is the conditional mean. Two steps ahead, with one lag,
 #
-# $$\text{the mean is } \; \mathbb{E}\big[g(\hat{y}_{T+1} + \varepsilon_{T+1})\big], \qquad
-# \text{but feeding back gives } \; g(\hat{y}_{T+1}).$$
+# $$\begin{aligned}
+# \text{the mean is} \quad & \mathbb{E}\big[g(\hat{y}_{T+1} + \varepsilon_{T+1})\big], \\
+# \text{but feeding back gives} \quad & g(\hat{y}_{T+1}).
+# \end{aligned}$$
 #
 # The two agree if $g$ is linear. For a network, in general, they do not.
 
@@ -582,6 +687,11 @@ assert totals["1959":].max() < 0.8 * passengers.resample("YS").sum().pct_change(
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Feeding back gives $0^2 = 0$. The mean is $\mathbb{E}[\varepsilon_{T+1}^2] = 1$.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Draw the parabola, and mark shocks of −1 and 1: both raise the result, so they do not cancel. The
+# mean of a function is not the function of the mean. To get the mean forecast of a network, average
+# its simulated paths.
 
 # %% [markdown]
 # ### The fed-back forecast and the mean, for the lynx
@@ -597,7 +707,12 @@ log_fed_back = np.log(cycle.forecast(30, level=())["forecast"])
 lynx_paths = cycle.simulate(30, paths=4000)
 log_mean = np.log(lynx_paths).mean(axis=1)
 
-# %% slideshow={"slide_type": "slide"} alt="Thirty simulated paths of log lynx drift out of step. The fed-back forecast keeps cycling at almost full height, while the mean of the paths flattens out."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The fed-back forecast and the mean, for the lynx
+#
+# An NNAR forecasts 30 years from 1920. The grey lines are some of its paths.
+
+# %% slideshow={"slide_type": "-"} alt="Thirty simulated paths of log lynx drift out of step. The fed-back forecast keeps cycling at almost full height, while the mean of the paths flattens out."
 nnts.plots.series({"fed back": log_fed_back, "mean of the paths": log_mean}, "log of lynx trapped")
 plt.plot(np.log(lynx_paths.iloc[:, :30]), color=nnts.plots.GREY, alpha=0.3, lw=0.8, zorder=1)
 plt.show()
@@ -607,8 +722,9 @@ plt.show()
 # fed-back forecast claims to know the year of a peak a quarter of a century away.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask which curve is the better forecast. The room will pick the one that looks like lynx. Ask what
-# it costs in squared error to forecast a peak and meet a trough.
+# Which curve is the better forecast? The one that looks like lynx is the more attractive. But it
+# costs a great deal of squared error to forecast a peak and meet a trough, so the flat one is the
+# safer.
 
 # %% tags=["claim"]
 assert log_mean.iloc[-10:].std() < 0.35 * log_fed_back.iloc[-10:].std()
@@ -635,6 +751,11 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # Paths for the lynx, ten years ahead. The long tail pulls the mean far above the other two.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The difference matters when forecasts are added up, since means add and medians do not. To get a
+# mean, transform each path back first and then average. For next month's passengers the gap is
+# under one per cent, because their errors are small.
+
 # %% [markdown]
 # When the errors of the logs are symmetric, their mean is also their median, and `exp` carries it
 # to the median of the series. If those errors are normal with variance $\sigma^2$, the mean is
@@ -657,7 +778,7 @@ assert np.exp(np.log(future / one_step).var() / 2) < 1.01
 # %% slideshow={"slide_type": "-"}
 nnts.time_folds(n=100, horizon=10, folds=3)
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # Each pair of slices picks the training rows and then the test rows, like scikit-learn's
 # `TimeSeriesSplit`.
 #
@@ -665,6 +786,11 @@ nnts.time_folds(n=100, horizon=10, folds=3)
 #
 # Does the order matter? We give our network the raw airline series to 1958, with its trend left in,
 # and estimate its one-step error in both ways. Both test the same 60 months, in five folds.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Draw the three folds as bars on the board. Each training stretch starts at 0 and grows, and no row
+# is tested twice. An earlier fold's test rows become training rows later, which is no leak, since
+# by then they are the past.
 
 # %%
 raw_X, raw_target = nnts.make_patterns(known / 100 - 2, lags=13)  # of about unit size
@@ -682,7 +808,12 @@ def fold_rmse(seen, unseen):
     return 100 * nnts.rmse(raw_target[unseen], forecasts)
 
 
-# %% slideshow={"slide_type": "slide"} alt="RMSE in five shuffled folds and in five with a rolling origin. The shuffled scores are lower on average."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Shuffled folds against a rolling origin
+#
+# The raw airline series, with its trend. Both methods test the same 60 months.
+
+# %% slideshow={"slide_type": "-"} alt="RMSE in five shuffled folds and in five with a rolling origin. The shuffled scores are lower on average."
 estimates = {
     name: [fold_rmse(*fold) for fold in nnts.progress(splits)] for name, splits in folds.items()
 }
@@ -691,6 +822,11 @@ nnts.plots.spread(estimates, "one-step RMSE in each fold (thousands of passenger
 # %% [markdown] slideshow={"slide_type": "-"}
 # **Shuffled folds make the model look too good.** A shuffled test month lies between training months, so the
 # network only has to fill a gap. A real forecast has to go beyond all that it has seen.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# No target was in its own training set, so this can pass for a fair test. Recall the heatwave of
+# lesson 01: only the rolling origin makes the network go beyond its training range. For a
+# stationary series with uncorrelated errors, shuffling is sound.
 
 # %% [markdown]
 # A rolling origin also trains on fewer samples, as a real forecaster would have. Shuffling is sound
@@ -710,6 +846,11 @@ assert np.mean(estimates["shuffled folds"]) < 0.8 * np.mean(estimates["rolling o
 # Both average 3. The first is usually better and sometimes a disaster, and five folds say little
 # about how often. Report the spread beside the mean.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Either choice can be defended, so ask for a business in which each is right. Where one large error
+# empties a warehouse, the steady model is worth more. Before deciding, look at what happened in the
+# bad fold.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Train, validate, test, $N$ times over
 #
@@ -720,6 +861,10 @@ assert np.mean(estimates["shuffled folds"]) < 0.8 * np.mean(estimates["rolling o
 decades = nnts.time_folds(n=100, horizon=10, folds=5)
 rows = {f"fold {i}": [("train", a.stop), ("validate", 10)] for i, (a, _) in enumerate(decades, 1)}
 nnts.diagrams.timeline(rows | {"at the end": [("train", 100), ("test", 14)]})
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# This is lesson 03's split, repeated five times. Where does a model choose its own order, or its
+# moment to stop? Inside the blue stretch of each fold, or the green score would be too good.
 
 # %% [markdown]
 # In each fold a model is fitted once, and forecasts the decade one step at a time. Whatever it
@@ -739,13 +884,21 @@ for _, decade in nnts.progress(decades):
     by_fold[so_far.index[-1]] = scores["RMSE"]
 by_fold = pd.DataFrame(by_fold)
 
-# %% slideshow={"slide_type": "slide"} tags=["hide-code"]
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Seven models on five decades
+
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 summary = by_fold.assign(mean=by_fold.mean(axis=1), sd=by_fold.std(axis=1))
 summary.rename_axis(index=None, columns="decade to")
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Validation RMSE of log10 lynx. Read the **mean** for accuracy and the **standard deviation** for
 # reliability. The winner changes from decade to decade.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Find the winner of each column, to see how little one decade proves. NNAR(1, 4) is no better than
+# naive, because one lag cannot tell a rise from a fall. The networks with two lags are the
+# steadiest, but lead AR(2) by much less than in lesson 03.
 
 # %% [markdown]
 # One lag cannot describe a cycle, and NNAR(1, 4) is no better than naive. The long models, with
@@ -759,17 +912,28 @@ summary.rename_axis(index=None, columns="decade to")
 # **standard error**. The **one-standard-error rule** takes the simplest model whose mean is within
 # one standard error of the best.
 
-# %% slideshow={"slide_type": "-"}
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 best = summary["mean"].idxmin()
 limit = summary.loc[best, "mean"] + summary.loc[best, "sd"] / np.sqrt(len(decades))
 tied = [name for name in candidates if summary.loc[name, "mean"] <= limit]
 tied
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# These models are within that limit. The first has the fewest weights, and is our choice.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Work out the limit from the table: the best mean, plus its standard deviation over the root of 5.
+# The rule says that a lead smaller than the noise is no reason for a more complicated model. It is
+# a rule of thumb, and lesson 19 has a proper test.
+
 # %% [markdown]
 # The first of these has the fewest weights, and is our choice. For comparison, we also test the
 # network with the lowest mean.
 
-# %% slideshow={"slide_type": "slide"} tags=["hide-code"]
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The chosen model on the test years
+
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 best_network = summary["mean"].filter(like="NNAR").idxmin()
 finalists = {name: candidates[name] for name in ["naive", tied[0], best_network]}
 tested = nnts.backtest(finalists, log_lynx, horizon=1, folds=14, refit=False)
@@ -784,8 +948,9 @@ tested.rename_axis(index=None, columns="test, 1921–34")
 # needs. And we chose on one-step errors: validate at the horizon at which you will forecast.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask whether we should now switch to the network. Going back to choose again turns the test into a
-# sixth validation fold.
+# Should we now switch to the network? Going back to choose again would turn the test into a sixth
+# validation fold. Admit, too, that lesson 03 has already shown us these years, so they are not the
+# untouched test that a real project needs.
 
 # %% tags=["claim"]
 assert by_fold.idxmin().nunique() > 1 and best_network in ("NNAR(2, 4)", "NNAR(2, 16)")
@@ -806,6 +971,11 @@ assert summary.loc[best_network, "mean"] > 0.88 * summary.loc["AR(2)", "mean"]
 # will not return. She should report the winner's score on later data that played no part in the choice,
 # beside the baselines' scores on the same data.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Imagine 200 designs that are all equally good: one of them still comes first, with a score better
+# than the truth. Her choice of model may be fine, and it is the reported number that is wrong.
+# Trying seeds by hand until one looks good is the same fault.
+
 # %% [markdown]
 # ## Build your own
 #
@@ -823,9 +993,9 @@ pulses = laser_until(3000)
 # %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 4 (build): twenty steps ahead
 #
-# Train a dynamic or a direct network on `pulses`, once. Then write `my_forecast(y, T)`, which stands
-# at the origin `y[T]` of a longer array and returns forecasts of the 20 values after it. The check
-# uses later origins. Beat the MAE of a direct linear model with 25 lags by 30%.
+# Train a dynamic or a direct network, once, on the laser's `pulses`. Then write `my_forecast(y,
+# T)`, which stands at the origin `y[T]` of a longer array and returns forecasts of the 20 values
+# after it. The check uses later origins. Beat the MAE of a direct linear model with 25 lags by 30%.
 
 # %% [markdown] tags=["hint"]
 # `nnts.make_windows(pulses, length=25, horizon=20)` gives direct samples. In a loop, `model(x)` is
@@ -905,6 +1075,11 @@ def exercise_4(my_forecast):
 
 # %% [markdown] tags=["answer"]
 # This solution is direct. Feeding back a good one-step network also passes.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The function is handed the whole array, future included, so it is easy to return twenty one-step
+# forecasts by accident. Changing the values after the origin exposes that. The other slip is a
+# window that stops one value short of `y[T]`.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways

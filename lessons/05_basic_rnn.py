@@ -34,7 +34,12 @@ import keras
 # Our data are 150 periods of sales and of an indicator that tends to move before them, from Box and
 # Jenkins. We keep the last 40 periods out of sight for the test.
 
-# %% slideshow={"slide_type": "slide"} alt="Sales and the leading indicator over 110 periods. The indicator is jagged; sales follow its broad movements smoothly, a few periods later."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Sales follow the indicator
+#
+# Box and Jenkins's sales data. We keep the last 40 of 150 periods for the test.
+
+# %% slideshow={"slide_type": "-"} alt="Sales and the leading indicator over 110 periods. The indicator is jagged; sales follow its broad movements smoothly, a few periods later."
 data = nnts.load("bjsales")
 
 fig, (top, bottom) = plt.subplots(2, sharex=True)
@@ -46,6 +51,10 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # Sales look like a late, smoothed copy of the indicator. To forecast them, a model needs a memory.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Pick a turn in the indicator, and find it again in the sales. Collect guesses of the delay, and
+# write them down. Later a network that was told nothing about it will give its own answer.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Two ways to remember
 #
@@ -55,20 +64,26 @@ plt.show()
 # **A hidden state.** A **recurrent neural network** (RNN) reads one value at a time. It keeps a
 # running summary $h_t$, and learns what to put in it:
 #
-# $$\text{new summary} = \text{a function of (new value, old summary)}.$$
+# $$(\text{new value},\, \text{old summary}) \;\to\; \text{new summary}.$$
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The equations
 #
 # $$\begin{aligned}
-# h_t &= f(U x_t + W h_{t-1} + b) && \text{update the state} \\
-# \hat{y}_t &= \beta_0 + \beta_1 h_t && \text{forecast from it} \\
-# y_t &= \hat{y}_t + \varepsilon_t && \text{the observation adds noise}
+# h_t &= f(U x_t + W h_{t-1} + b) && \text{state} \\
+# \hat{y}_t &= \beta_0 + \beta_1 h_t && \text{forecast} \\
+# y_t &= \hat{y}_t + \varepsilon_t && \text{observation}
 # \end{aligned}$$
 #
-# The input is the last value, $x_t = y_{t-1}$, and the state starts at $h_0 = 0$. As in NNAR, $U$ is
-# an input weight, $b$ a bias and $f$ an activation function, and $\beta_0$ and $\beta_1$ make the
-# forecast $\hat{y}_t$. The only new thing is the **recurrent weight** $W$.
+# The input is the last value, $x_t = y_{t-1}$, and the state starts at $h_0 = 0$. As in NNAR, $U$
+# is an input weight, $b$ a bias, $f$ an activation function and $\varepsilon_t$ noise, and
+# $\beta_0$ and $\beta_1$ make the forecast $\hat{y}_t$. The only new thing is the **recurrent
+# weight** $W$.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# What is left if $W$ is zero? NNAR with one lag and one hidden unit. With any other $W$, each state
+# depends on the one before, so the forecast depends on every earlier value. Warn that some books
+# swap the letters $U$ and $W$.
 
 # %% [markdown]
 # We number the data from $y_0$, and for now every weight is a single number. With $W = 0$ the
@@ -90,11 +105,16 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### One network, folded and unfolded
 
-# %% slideshow={"slide_type": "-"} alt="Left: one hidden state with a loop through a delay. Right: the same network unfolded over three steps, with the same weights U, W and beta 1 at every step."
-nnts.diagrams.unfolded_rnn()
+# %% tags=["steps"] slideshow={"slide_type": "-"} alt="Left: one hidden state with a loop through a delay. Right: the same network unfolded over three steps, with the same weights U, W and beta 1 at every step."
+nnts.slider(nnts.diagrams.unfolded_rnn, steps=(0, 3, 1))
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The delay holds the state for one step. Unfolded, the network is as deep as the series is long.
+# The delay holds the state for one step. Unfolded, each value adds a copy of the network.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Before each key press, have the room say which two things the next state needs: the last value and
+# the last state. The input under $h_1$ is $y_0$, so no forecast sees its own target. Unfolded, this
+# is a feed-forward network as deep as the series is long.
 
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### How many weights?
@@ -105,7 +125,8 @@ nnts.diagrams.unfolded_rnn()
 # Still five: $U$, $W$, $b$, $\beta_0$ and $\beta_1$. **Every step shares the same weights.**
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Many will count the arrows and say 300 or more. Go back to the picture, and point at the labels.
+# Counting the arrows gives 300 or more. Go back to the picture, and point at the labels. Sharing is
+# what lets one network read a series of any length.
 
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 1 (pencil): one step
@@ -142,19 +163,24 @@ def exercise_1(next_forecast):
 # The last state was $(0.4 - 0.02) / 0.5 = 0.76$. The new one is
 # $\operatorname{sigmoid}(0.598) = 0.645$, and the forecast is 0.343.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Feeding back the forecast in place of the state gives 0.330, and stopping at the new state gives
+# 0.645. Keep 0.330 on the board. Feeding back the forecast returns shortly, as Jordan's network.
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### An impossible forecast
 #
-# **Pause and think.** With a last forecast of 0.7, the same arithmetic gives 0.363. Why is that
-# question impossible? Look at $\hat{y}_t = 0.02 + 0.5\, h_t$.
+# **Pause and think.** With a last forecast of 0.7, the same arithmetic gives 0.363. Why could that
+# never happen? Look at $\hat{y}_t = 0.02 + 0.5\, h_t$.
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # It needs a state of 1.36, and a sigmoid lies between 0 and 1. This network can only forecast
 # values between 0.02 and 0.52. Bounded units make bounded forecasts, in an RNN as in NNAR.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# The commonest wrong answer to the quiz is 0.330, from feeding back the forecast in place of the
-# state. Keep it on the board: in ten minutes it comes back as Jordan's network.
+# The arithmetic goes through without complaint, so the only protection is to ask whether each
+# number is in range. This is the ceiling that stopped lesson 03's tanh network on a straight line.
+# A state does not remove it, so a trend must still be taken out first.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## An RNN in NumPy
@@ -185,7 +211,10 @@ for last, expected in [(0.4, 0.3426), (0.7, 0.3626)]:
 # To see the memory, give one tanh unit a single pulse and then silence. Move the slider: try a $W$
 # near 0, near 1, below 0 and above 1.
 
-# %% slideshow={"slide_type": "slide"} alt="After a single pulse, the state of a unit with W = 0.8 fades gradually over about fifteen steps. A window of four lags holds the pulse for four steps and then loses it at once."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### One tanh unit reads a single pulse
+
+# %% slideshow={"slide_type": "-"} alt="After a single pulse, the state of a unit with W = 0.8 fades gradually over about fifteen steps. A window of four lags holds the pulse for four steps and then loses it at once."
 pulse = np.zeros((25, 1))
 pulse[2] = 0.5
 
@@ -204,6 +233,11 @@ nnts.slider(draw_memory, W=(-1.5, 1.5, 0.1))
 # %% [markdown] slideshow={"slide_type": "-"}
 # The weight $W$ sets how slowly the pulse fades. A network on a window of $p$ lags has a memory too,
 # but a **finite** one: perfect for $p$ steps, and then nothing.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Set $W$ to zero first, and the pulse is gone after one step. A negative $W$ makes the sign
+# alternate. Above 1, take a guess before moving: the state does not explode, because tanh bounds
+# it, but settles away from zero and remembers the pulse for ever.
 
 # %% [markdown]
 # For $|W| < 1$ the pulse fades, with alternating signs if $W$ is negative. For $W > 1$ the state
@@ -227,12 +261,19 @@ keras.utils.set_random_seed(1)
 layer = keras.layers.SimpleRNN(2, bias_initializer="random_normal")
 two_states = keras.Sequential([keras.Input((None, 1)), layer, keras.layers.Dense(1)])
 
-# %% slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Two states, eleven parameters
+
+# %% slideshow={"slide_type": "-"}
 two_states.summary()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Two states with a scalar input and output make 11 parameters: 2 in $U$, 4 in $W$, 2 in $b$, 2 in
 # $\beta_1$ and 1 in $\beta_0$. Books that leave out the biases count 8.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Which of these counts grows fastest with the number of states? That of $W$, since every state
+# feeds every state. The length of the sequence appears nowhere in the count.
 
 # %% [markdown]
 # The `None` in the input's shape allows sequences of any length. Biases normally start at zero; random
@@ -256,6 +297,11 @@ print("our loop:", by_hand, "  SimpleRNN:", from_keras)
 # %% [markdown] slideshow={"slide_type": "-"}
 # Forget to transpose $W$ and no error is raised, since it is square. You just get another network.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Our loop and Keras end on the same two numbers, so the layer holds nothing beyond the equation.
+# `x[None]` adds the batch axis, which a layer needs even for one sequence. With a single unit the
+# transpose changes nothing, so test such code with at least two.
+
 # %% tags=["claim"]
 assert np.abs(by_hand - from_keras).max() < 1e-5
 assert two_states.count_params() == 11
@@ -278,6 +324,21 @@ nnts.diagrams.elman_and_jordan()
 # %% [markdown] slideshow={"slide_type": "-"}
 # **Elman's** network copies the hidden layer, and is our basic RNN. **Jordan's** copies the output.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room find the one arrow that differs. The copying has no weights to learn, and is the
+# delay of our folded diagram. The answer 0.330 in Exercise 1 is what Jordan's network would have
+# computed.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### What each one feeds back
+#
+# $$\begin{aligned}
+# \text{Elman:} \quad h_t &= f(U x_t + W h_{t-1} + b) \\
+# \text{Jordan:} \quad h_t &= f(U x_t + W \hat{y}_{t-1} + b)
+# \end{aligned}$$
+#
+# Elman's context has a number for each hidden unit. Jordan's has one for each output.
+
 # %% [markdown]
 # The copying has no weights to learn. The state equation of Jordan's network is
 #
@@ -294,6 +355,11 @@ nnts.diagrams.elman_and_jordan()
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Elman's. It can keep things in its state that the forecast does not show yet. All that a Jordan
 # network remembers must pass through its forecast, which is a single number.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Suppose that the indicator jumps today, and sales will not move for two periods. A correct
+# forecast must stay put meanwhile, so Jordan's context holds no trace of the jump. We will see a
+# trained Elman network keep such news hidden.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2 (code): a Jordan network
@@ -349,6 +415,11 @@ nnts.diagrams.sequence_tasks()
 # **One-to-many** grows a sequence from one input, as in a dynamic forecast. **Many-to-one** reads a
 # window and forecasts the next value. **Many-to-many** forecasts at every step.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Many-to-many is the one to look at twice: each output has seen only the inputs up to its own step.
+# Which kind would label a heartbeat as normal or not? Many-to-one, which is also what we use for
+# the sales.
+
 # %% [markdown]
 # ### One layer does all three
 #
@@ -368,15 +439,28 @@ repeated = keras.layers.RepeatVector(10)(one)
 # %% [markdown] slideshow={"slide_type": "-"}
 # With `return_sequences=True` the result keeps its ten time steps. Without it, only the last state is left.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The 4 is the number of states, the 10 the number of steps, and `None` the size of the batch. What
+# must the first of two stacked recurrent layers return? Sequences, or the second has no time axis
+# to read.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The three axes: `(batch, time, features)`
 
 # %% slideshow={"slide_type": "-"} alt="One window of four time steps as a table. With a scalar input it has one column, with a vector of three lags it has three, and with a covariate it has two."
 nnts.diagrams.window_shapes()
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A **covariate** $v$ is another series, such as our indicator.
+
 # %% [markdown] slideshow={"slide_type": "-"}
 # A batch is a stack of such windows. The RNN **loops over time**, and reads all the features of a
 # step at once.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Rows are time steps, and columns are features. Adding a column gives $U$ more weights, while
+# adding a row adds none. Even a single series needs the last axis, of length 1, and leaving it out
+# is a quick way to a shape error.
 
 # %% [markdown]
 # The input $x_t$ can be a vector of lags. Or it can include a **covariate** $v$, also called an
@@ -408,6 +492,13 @@ def as_dataset(table):
 first_windows, first_targets = next(iter(as_dataset(scaled)))
 print(first_windows.shape, first_targets.shape)
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `scaled` holds the standardised changes of the sales and of the indicator.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The window of rows 0 to 9 needs row 10 as its target. What would it get from unshifted targets?
+# Row 0, which is inside the window: a leak that raises no error.
+
 # %% [markdown]
 # The result is a `tf.data.Dataset`, which yields mini-batches of windows and targets. Without the
 # shift, each target would lie inside its own window: a **leak**.
@@ -415,7 +506,12 @@ print(first_windows.shape, first_targets.shape)
 # `nnts.make_windows` returns the same windows as NumPy arrays, with the shifted first column as
 # the target. Here are the diagram's three kinds of input.
 
-# %% slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The same windows as NumPy arrays
+#
+# `nnts.make_windows` does the shifting itself. Here are the diagram's three kinds of input.
+
+# %% slideshow={"slide_type": "-"}
 three_lags = scaled["sales"].shift([2, 1, 0]).dropna()
 print("scalar    ", nnts.make_windows(scaled["sales"], length=10)[0].shape)
 print("lag vector", nnts.make_windows(three_lags, length=10, target="sales_0")[0].shape)
@@ -424,7 +520,8 @@ X, target = nnts.make_windows(scaled, length=10)
 print("covariate ", X.shape, " as in Keras:", np.allclose(X[:25], first_windows))
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask which row is the target of the window of rows 0 to 9, and what it would be with unshifted targets.
+# Only the last axis tells the three kinds apart. Why has the lag vector two windows fewer? Its
+# first row already needs two earlier values.
 
 # %% tags=["claim"]
 for ours, batches in zip((X, target), zip(*as_dataset(scaled), strict=True), strict=True):
@@ -445,15 +542,25 @@ for batch in (windows, windows.reshape(-1, 1, 10)):
     w_matters[batch.shape] = not np.allclose(rnn(batch), before)
 w_matters
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# $W$ matters with ten time steps, and not with one.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Both batches hold exactly the same numbers. We run a layer, wipe its recurrent weights, and run it
+# again. Use this test on any recurrent model whose shapes you doubt.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### A recurrent weight that does nothing
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
-# **Pause and think.** Why does $W$ make no difference to the second network?
+# **Pause and think.** Why does $W$ make no difference to a batch of shape `(batch, 1, 10)`?
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # With one time step, $W$ only ever multiplies $h_0 = 0$. Nothing recurs: it is NNAR(10, 4).
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Stress that the wrong shape runs, trains and may even forecast well. The fault is in the report
-# that says "we used an RNN". Lesson 09 meets a famous example.
+# that says "we used an RNN". An LSTM given this shape has the same fault.
 
 # %% tags=["claim"]
 assert list(w_matters.values()) == [True, False]
@@ -476,6 +583,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Lag 3 stands out. We do not tell the network.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Compare this with the guesses from the first plot. We correlate changes, because two wandering
+# series are correlated at every lag. The dip at lag 2 arises because the jagged indicator tends to
+# undo its last change.
 
 # %% [markdown]
 # The dip at lag 2 arises because the jagged indicator tends to undo its last change.
@@ -516,11 +628,24 @@ stop = {"validation_data": validation, "callbacks": [early_stopping()]}
 history = first_rnn.fit(training, epochs=60, shuffle=False, verbose=0, **stop)
 first_rnn.evaluate(validation, return_dict=True, verbose=0)
 
-# %% slideshow={"slide_type": "slide"} alt="Training and validation loss against the epoch. Both fall steeply and then level off."
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The loss includes the L2 penalty, so it is more than the mean squared error; the MAE has no
+# penalty in it. Why do the validation rows start at period 76, inside the training data? Those ten
+# rows are only inputs, and the first target is period 86.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The RNN's learning curves
+
+# %% slideshow={"slide_type": "-"} alt="Training and validation loss against the epoch. Both fall steeply and then level off."
 nnts.plots.loss({name: history.history[name] for name in ("loss", "val_loss")}, "MSE plus penalty")
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Both losses fall and level off: the network has learned something that holds on later data.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The targets are standardised, so always forecasting the mean would give a loss of about 1. An
+# epoch here is only three updates. The validation curve rests on 25 windows, so do not read much
+# into its small bumps.
 
 # %% tags=["claim"]
 assert min(history.history["val_loss"]) < 0.6 * history.history["val_loss"][0]
@@ -584,12 +709,22 @@ regression = LinearRegression().fit(flat[TRAIN], target[TRAIN])
 by_regression = as_sales(regression.predict(flat[TEST]))
 rmse["regression, with indicator"] = nnts.rmse(actual, by_regression)
 
-# %% slideshow={"slide_type": "slide"} alt="Test RMSE. Naive, ARIMA and the RNN on sales alone are close together. With the indicator, the RNN and the MLP have less than half their error, and the linear regression has the least."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Does the indicator help?
+#
+# Forecasts of the last 40 periods. Each network has a dot for each of three seeds.
+
+# %% slideshow={"slide_type": "-"} alt="Test RMSE. Naive, ARIMA and the RNN on sales alone are close together. With the indicator, the RNN and the MLP have less than half their error, and the linear regression has the least."
 nnts.plots.spread(rmse, "test RMSE, one step ahead (units of sales)")
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # **The indicator cuts the error by more than half**, with or without recurrence. The linear
 # regression does best.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Sort the rows into two groups, and ask what separates them: the information, and not the
+# architecture. Without the MLP and the regression, we might have credited the gain to recurrence.
+# These data are a textbook linear response, so the regression has the right form from the start.
 
 # %%
 rnn_errors = pd.concat([actual - f.iloc[TEST] for _, f in runs["RNN, with indicator"]], axis=1)
@@ -616,7 +751,12 @@ assert np.mean(rmse["RNN, sales only"]) > 0.9 * rmse["ARIMA, sales only"]
 # validation errors. That may be optimistic, since early stopping chose the weights that made them
 # small. We plot changes, because on the sales themselves even the naive forecast looks good.
 
-# %% slideshow={"slide_type": "slide"} alt="The RNN's one-step forecasts of the change in sales over the 40 test periods, in a band of constant width. The observed changes follow the forecast, and nearly all lie inside the band."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The forecast and its 95% interval (optional)
+#
+# The band is $\hat{y}_t \pm 1.96\, \sigma$, with $\sigma$ estimated from the validation errors.
+
+# %% slideshow={"slide_type": "-"} alt="The RNN's one-step forecasts of the change in sales over the 40 test periods, in a band of constant width. The observed changes follow the forecast, and nearly all lie inside the band."
 model, forecast = runs["RNN, with indicator"][0]
 sigma = nnts.rmse(data["sales"].iloc[VALID], forecast.iloc[VALID])
 
@@ -632,6 +772,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The mean $\hat{y}_t$ turns when the sales do. The band has one width throughout, as the model says.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# We plot changes, because on the sales themselves even the naive forecast looks good. How many of
+# the 40 dots should fall outside? About two. The band may be a little narrow, since early stopping
+# chose the weights that made the validation errors small.
 
 # %% tags=["claim"]
 assert nnts.coverage(changes["sales"].iloc[TEST], band["lo_95"], band["hi_95"]) >= 0.85
@@ -660,8 +805,9 @@ nnts.plots.series(response, "response (standardised)", "periods since the indica
 # the sales, so a model can read it from either column.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Recall the question about Jordan's network. Its only memory is its last forecast, and at lags 1
-# and 2 the forecast must stay put.
+# Nobody gave the networks the number 3; the delay is stored in the trained $W$. Recall Jordan's
+# network, whose only memory is a forecast that must stay put at lags 1 and 2. At longer lags the
+# curves disagree, because by then the news can also be read from the sales.
 
 # %% tags=["claim"]
 assert (response.loc[3] > 0.7).all()
@@ -732,6 +878,14 @@ print("after 10 and 12:", read(10, 12), "  then 11:", read(11))
 stream.reset_state()
 print("11 after a reset:", read(11))
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# It averages its state with each new value: 5, then 8.5, then 9.75.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The same input, 11, gives two different outputs. That suits a deployed model, which reads each new
+# value once. In training it forbids shuffling, since each batch must continue the last. Remember
+# this averaging unit, which opens lesson 06.
+
 # %% [markdown]
 # This unit averages its state with each new value: 5, then 8.5, then 9.75. A stateful layer suits a
 # deployed model, which reads each new value once. But row $i$ of each batch must continue row $i$
@@ -777,6 +931,11 @@ def exercise_4(with_24_steps, with_48_steps):
 # $24 + 64 + 8 + 8 + 1 = 105$, for windows of any length. An NNAR with 8 units on the same inputs
 # would need 593 and 1,169.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The 64 is the term to check, since one recurrent weight for each state would give only 8. Any
+# answer that changes with the window has forgotten that the steps share their weights. A longer
+# window does cost more computing, though no more parameters.
+
 # %% [markdown] slideshow={"slide_type": "slide"} tags=["exercise"]
 # ### Exercise 5 (interpretation): the order of the calls
 #
@@ -787,6 +946,11 @@ def exercise_4(with_24_steps, with_48_steps):
 # The second call began from the state in which the first had ended, as though the test stretch
 # followed itself. The difference fades as that state is forgotten. She should reset the state, run
 # the network over the data that come before the test stretch, and only then forecast.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Randomness is the first suspect, but a trained network without dropout has none. The clue is that
+# the difference fades along the series. Resetting alone makes the two calls agree, and yet starts
+# both from an empty memory.
 
 # %% [markdown]
 # ## A shop that advertises
@@ -809,8 +973,9 @@ shop = simulate_shop(1500, seed=0)
 # %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 6 (build): forecast the shop's sales
 #
-# Make windows from `shop`. Define, compile and train `my_model`, which maps the last 12 days of both
-# columns, `(batch, 12, 2)`, to the next day's sales, `(batch, 1)`. The data need no scaling.
+# Make windows from `shop`, which holds daily sales and advertising. Define, compile and train
+# `my_model`, which maps the last 12 days of both columns, `(batch, 12, 2)`, to the next day's
+# sales, `(batch, 1)`. The data need no scaling.
 #
 # On new days, its RMSE must be 10% below that of a linear regression on the same windows.
 
@@ -883,6 +1048,11 @@ def exercise_6(my_model):
 # %% [markdown] tags=["answer"]
 # This response is nonlinear, so the network beats the regression. So can an MLP, since 12 days
 # cover the whole effect. The noise keeps every model's RMSE above about 0.2.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The advertising acts after a delay, fades, and saturates, which is what a straight line cannot
+# follow. A training loss below 0.04, the variance of the noise, is a warning and not a success.
+# Look then for a target that lies inside its own window.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways

@@ -54,15 +54,40 @@ def ses(y, alpha, level):
     return np.array(forecasts)
 
 
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
+# ### Why it is called exponential
+#
+# The level is the next forecast, so each forecast mixes the last value with the last forecast. Put
+# that equation into itself again and again, back to the first forecast $\hat{y}_0$:
+#
+# $$\begin{aligned}
+# \hat{y}_t &= \alpha\, y_{t-1} + (1 - \alpha)\, \hat{y}_{t-1} \\
+# &= \alpha\, y_{t-1} + (1 - \alpha) \big(\alpha\, y_{t-2} + (1 - \alpha)\, \hat{y}_{t-2}\big) \\
+# &= \alpha\, y_{t-1} + \alpha (1 - \alpha)\, y_{t-2} + (1 - \alpha)^2\, \hat{y}_{t-2} \\
+# &= \sum_{j=1}^{t} \alpha (1 - \alpha)^{j-1}\, y_{t-j} + (1 - \alpha)^t\, \hat{y}_0
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# The forecast is a weighted sum of the whole past, and **the weights fall exponentially** with the
+# lag $j$.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Stop at the third line, and have the room predict the weight of lag 3. With $\alpha = 0.5$ the
+# weights are a half, a quarter, an eighth and so on. Do not let the last term be dropped: it makes
+# the weights add up to 1, and it returns as a trap.
+
 # %% [markdown]
 # ### Smoothing Saudi Arabia's oil production
 #
-# Put the equation into itself again and again, and the forecast becomes a weighted sum of the past,
-# $\alpha y_{t-1} + \alpha (1 - \alpha) y_{t-2} + \alpha (1 - \alpha)^2 y_{t-3} + \dots$ The weights
-# fall exponentially, which gives the method its name. Use the slider to look for the $\alpha$ with the smallest sum of
-# squared one-step errors, or **SSE**.
+# The data are yearly, from 1996 to 2013. Use the slider to look for the $\alpha$ with the smallest
+# sum of squared one-step errors, or **SSE**.
 
-# %% slideshow={"slide_type": "slide"} alt="Left: oil production and its smoothed forecasts at alpha 0.3, which follow the data slowly. Right: the weights of past values, falling exponentially with the lag."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Smoothing Saudi Arabia's oil production
+#
+# Which $\alpha$ gives the smallest sum of squared one-step errors, or **SSE**?
+
+# %% slideshow={"slide_type": "-"} alt="Left: oil production and its smoothed forecasts at alpha 0.3, which follow the data slowly. Right: the weights of past values, falling exponentially with the lag."
 oil = nnts.load("oil").loc[1996:]
 
 
@@ -82,25 +107,31 @@ nnts.slider(draw_ses, alpha=(0.05, 1.0, 0.05))
 # %% [markdown] slideshow={"slide_type": "-"}
 # A small $\alpha$ has a long memory and reacts slowly. At $\alpha = 1$ we have the naive forecast.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The bars on the right are the weights that we have just derived. Let the room direct the search,
+# and write down their best $\alpha$; it is a little above 0.8. Gradient descent will repeat this
+# search shortly.
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### Look again
 #
 # $$\begin{aligned}
-# \text{SES:} \quad \ell_{t-1} &= \alpha\, y_{t-1} + (1 - \alpha)\, \ell_{t-2},
-# & \hat{y}_t &= \ell_{t-1} \\
-# \text{RNN:} \quad\;\;\; h_t &= f(U x_t + W h_{t-1} + b), & \hat{y}_t &= \beta_0 + \beta_1 h_t
+# \text{SES:} \quad \ell_{t-1} &= \alpha\, y_{t-1} + (1 - \alpha)\, \ell_{t-2} \\
+# \hat{y}_t &= \ell_{t-1} \\
+# \text{RNN:} \quad\;\;\; h_t &= f(U x_t + W h_{t-1} + b) \\
+# \hat{y}_t &= \beta_0 + \beta_1 h_t
 # \end{aligned}$$
 #
 # **Pause and think.** The RNN's input is $x_t = y_{t-1}$. Which activation $f$ and which weights
-# make the two lines the same?
+# make the two models the same?
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # The identity for $f$, with $U = \alpha$ and $W = 1 - \alpha$. The biases $b$ and $\beta_0$ are 0,
 # and $\beta_1 = 1$. The hidden state is the level: $h_t = \ell_{t-1}$.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Give them a full minute, in pairs; the lesson rests on their finding this themselves. The usual
-# slip is the index: the state at time t has seen the data only up to t − 1.
+# Give them a full minute, in pairs; the lesson rests on their finding this themselves. The index is
+# the place to slip: the state at time $t$ has seen the data only up to $t - 1$.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The smallest recurrent network
@@ -110,6 +141,11 @@ nnts.diagrams.unfolded_rnn(U=r"$\alpha$", W=r"$1 - \alpha$", readout="1")
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # SES is an RNN with **one linear unit**, whose two weights are **tied**: they must add up to 1.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# This is lesson 05's diagram with new labels. Trace the path from $y_0$ to the third forecast, and
+# multiply the weights along it. The product is $\alpha (1 - \alpha)^2$, the weight of lag 3 in our
+# sum.
 
 # %% [markdown]
 # ### Three ways to the same forecasts
@@ -144,6 +180,11 @@ pd.DataFrame(three_ways, index=oil.index).tail(4).map("{:.8f}".format)
 # %% [markdown] slideshow={"slide_type": "-"}
 # A `SimpleRNN` with $U = 0.3$ and $W = 0.7$ gives the forecasts of SES with $\alpha = 0.3$, digit for digit.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# These are forecasts of the oil series by our loop, by Keras and by a statistics package. Nothing
+# was trained: we only set two weights and the first state. The agreement is exact because the three
+# do the same arithmetic, and not because a network approximates well.
+
 # %% tags=["claim"]
 assert np.abs(from_keras - reference).max() < 1e-6
 assert np.abs(ses(oil, 0.3, 445) - reference).max() < 1e-6
@@ -160,6 +201,14 @@ curves = {"observed": oil, "started at 445": from_keras, "started at 0": from_ze
 nnts.plots.series(pd.DataFrame(curves), "million tonnes")
 plt.xticks(range(1996, 2014, 4))
 plt.show()
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The mistake fades as $(1 - \alpha)^t$. The remedy is to treat $h_0$ as one more weight.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The gap between the two forecasts is the last term of our weighted sum. What would training do to
+# $\alpha$ with this start? It would push it up, only to forget the zero sooner. On a long
+# standardised series a start at zero does little harm, which is why Keras can use it.
 
 # %% [markdown]
 # The mistake fades as $(1 - \alpha)^t$, but on a short series it dominates the SSE, and training would
@@ -182,6 +231,12 @@ assert best_alpha[0] > best_alpha[1] + 0.1
 # | its weights | $h_0$, and a free number $a$, with $\alpha = \operatorname{sigmoid}(a)$ |
 # | `get_initial_state` | $h_0$, once for each series in the batch |
 # | `call` | forecast from the state, **then** read $y_t$ and update the state |
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Why not simply start a `SimpleRNN` from $U = 0.3$ and $W = 0.7$? The first update would move them
+# separately, and their sum would leave 1. The sigmoid keeps $\alpha$ in range whatever the
+# optimiser does. Stress the order in the last row, since a cell that reads first has seen its own
+# target.
 
 # %% [markdown]
 # The sigmoid keeps $\alpha$ between 0 and 1 whatever the optimiser does to its *logit* $a$. All our
@@ -243,6 +298,9 @@ class SES(Smoother):
         return alpha * y + (1 - alpha) * h
 
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `self.gains()` lists the smoothing parameters, here only $\alpha$.
+
 # %% [markdown]
 # The model returns a forecast of each value that it reads, so the target is the series itself. Its
 # mean squared error is the SSE divided by the length. `model.fit` would work, but for so few weights
@@ -274,7 +332,13 @@ def run(model, y, ahead=0):
 # We start from a poor guess on purpose. As with any network, the data should be of about unit size,
 # so we train in hundreds of millions of tonnes.
 
-# %% slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Training finds the textbook's estimates
+#
+# `train` runs the cell along a series, and minimises its squared one-step error. We start from a
+# poor guess, with the oil scaled to about unit size.
+
+# %% slideshow={"slide_type": "-"}
 ses_cell = SES(start=[4.0], gains=[0.3])
 ses_model = train(ses_cell, oil / 100)
 
@@ -292,6 +356,11 @@ pd.DataFrame(
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Minimising the network's squared error gives the estimates of statsmodels.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Compare $\alpha$ with the room's best value from the slider. The initial level was learned as
+# well, from a start at 400. `train` uses a quasi-Newton method, which for two weights is more exact
+# than Adam.
 
 # %% [markdown]
 # The second edition of Hyndman and Athanasopoulos's textbook has the same estimates: $\alpha = 0.83$
@@ -316,6 +385,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Training ends at the bottom. **Fitting a smoother and training an RNN are the same job.**
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Each contour joins weights with the same SSE. Why does the initial level matter less on the right?
+# A large $\alpha$ forgets it sooner. Every network has such a surface, with too many dimensions to
+# draw.
 
 # %% tags=["claim"]
 assert np.allclose([*learned, next_year], [0.8338, 446.58, 14235.59, 542.68], rtol=1e-4)
@@ -388,6 +462,11 @@ assert np.flatnonzero(moved)[0] == 6
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # A flat line, since $\alpha\, \ell + (1 - \alpha)\, \ell = \ell$. To follow a trend takes a second state.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# After a run of rising values, a rising forecast feels right. But the state is one number, and
+# cannot hold both where the series is and where it is going. The forecast is flat for every
+# $\alpha$.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Holt's method: two states
 #
@@ -400,22 +479,41 @@ assert np.flatnonzero(moved)[0] == 6
 # \end{aligned}$$
 
 # %% [markdown]
-# Since $\beta$ is taken, we rename the output's weights $c$ and its bias $c_0$. The new slope uses the
-# *new* level, but an RNN computes all of its state from the old one. So substitute the first line
-# into the second, and write both with the error $e_t = y_t - \hat{y}_t$.
+# The new slope uses the *new* level, but an RNN computes all of its state from the old one.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Holt's method, written with the error
+
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "-"}
+# Write the level with the error $e_t = y_t - \hat{y}_t$, and substitute it into the slope:
+#
+# $$\begin{aligned}
+# e_t &= y_t - (\ell_{t-1} + d_{t-1}) \\
+# \ell_t &= \ell_{t-1} + d_{t-1} + \alpha\, e_t \\
+# d_t &= \beta\, (d_{t-1} + \alpha\, e_t) + (1 - \beta)\, d_{t-1} \\
+# &= d_{t-1} + \alpha\beta\, e_t
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# Both updates now need only the old state and the new value.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Holt's slope uses the new level, whereas an RNN computes all of its state from the old one; that
+# is why we substitute. The level moves by the old slope plus $\alpha$ times the error. The slope
+# sees the error only through that move, and hence the product.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Holt's method in matrix form
 #
-# $$\ell_t = \ell_{t-1} + d_{t-1} + \alpha\, e_t, \qquad d_t = d_{t-1} + \alpha\beta\, e_t,
-# \qquad e_t = y_t - (\ell_{t-1} + d_{t-1}).$$
+# Collect the terms, with the state $h_t = (\ell_{t-1}, d_{t-1})$. Since $\beta$ is taken, we call
+# the output's weights $c$:
 #
-# Collect the terms, with the state $h_t = (\ell_{t-1}, d_{t-1})$ and output weights $c$:
-#
-# $$h_t = \underbrace{\begin{pmatrix} \alpha \\ \alpha\beta \end{pmatrix}}_{U} y_{t-1} +
+# $$\begin{aligned}
+# h_t &= \underbrace{\begin{pmatrix} \alpha \\ \alpha\beta \end{pmatrix}}_{U} y_{t-1} +
 # \underbrace{\begin{pmatrix} 1 - \alpha & 1 - \alpha \\ -\alpha\beta & 1 - \alpha\beta
-# \end{pmatrix}}_{W} h_{t-1}, \qquad
-# \hat{y}_t = \underbrace{\begin{pmatrix} 1 & 1 \end{pmatrix}}_{c} h_t .$$
+# \end{pmatrix}}_{W} h_{t-1} \\
+# \hat{y}_t &= \underbrace{\begin{pmatrix} 1 & 1 \end{pmatrix}}_{c} h_t
+# \end{aligned}$$
 #
 # **A trap:** the slope's input weight is $\alpha\beta$, not $\beta$.
 
@@ -424,8 +522,9 @@ assert np.flatnonzero(moved)[0] == 6
 # models, $\beta$ means the product $\alpha\beta^*$.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Do the substitution on the board. The level moves by the old slope plus alpha times the error,
-# and the slope sees the error only through that move. Hence the product.
+# Derive the second row on the board, by writing out the error in the slope's update. The old level
+# then enters with the weight $-\alpha\beta$. So Holt's method is a linear RNN with two states, and
+# six weights that depend on two numbers.
 
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 2 (pencil): one step of Holt's method
@@ -466,6 +565,11 @@ def exercise_2(quiz_U, quiz_W, quiz_forecast):
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # $U = (0.5, 0.15)$, and $W$ has the rows $(0.5, 0.5)$ and $(-0.15, 0.85)$. The new state is
 # $(11.5, 1.15)$, so the forecast is 12.65.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A forecast of 12.8 comes from using $\beta$ where $\alpha\beta$ belongs. Confirm the result with
+# the error form: the forecast was 11, so the error is 1. The level gains the old slope and 0.5, and
+# the slope gains 0.15.
 
 # %% [markdown]
 # A `SimpleRNN` with these weights forecasts 11 before it reads anything, then 12.65, and carries on
@@ -519,6 +623,11 @@ nnts.plots.series(curves, "passengers (millions)", "year")
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Fed its own forecasts, the cell sees no errors, and continues along its last slope.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Contrast this with the flat line of SES. Training has driven $\beta$ to zero, so where does the
+# slope come from? It is part of the learned $h_0$, and never changes. Few trends last for ever,
+# which is the reason for the damped method of Exercise 3.
 
 # %% [markdown]
 # Training drives $\beta$ to zero: the best slope is a constant one, learned as part of $h_0$. R's
@@ -619,17 +728,25 @@ fig.colorbar(image, ax=axes, label="weight", ticks=[-1, 0, 1])
 plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Three smoothing parameters fix all 210 weights.
+# Three smoothing parameters fix all 210 weights of this `SimpleRNN`.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Each row makes one entry of the new state from the old one, and white is zero. Have the room find
+# Holt's matrix in the top left corner. Point out the long diagonal before you move on, since the
+# next question is about it.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### A diagonal of ones
 
 # %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
-# **Pause and think.** What does the long diagonal of ones do?
+# **Pause and think.** What does the long diagonal of ones in $W$ do?
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # It moves the queue along, and carries each month's effect, unchanged, to the next year.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask them to find Holt's matrix in the top left corner. Keep the diagonal of ones in mind for lesson
-# 08: the LSTM's cell state is another path along which a memory travels untouched.
+# A weight of exactly 1 neither fades a memory nor amplifies it. Keep this in mind for lesson 08.
+# The LSTM's cell state is another path along which a memory travels untouched.
 
 # %% tags=["claim"]
 assert hw_gap < 1e-10 and np.abs(hw_states[:-1] @ hw_c - classical.fittedvalues).max() < 1e-6
@@ -651,6 +768,11 @@ nnts.plots.series(curves, "passengers (thousands)")
 # %% [markdown] slideshow={"slide_type": "-"}
 # The season has the right shape, though the forecasts run somewhat low.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The cell adds its seasonal effects, so why do the forecast swings grow? We trained it on the logs,
+# where adding means multiplying. To forecast we append 24 missing values, and the cell reads its
+# own forecast in place of each.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Beside the classical methods
 
@@ -665,6 +787,11 @@ airline_rmse
 # %% [markdown] slideshow={"slide_type": "-"}
 # Dynamic forecasts of 1959–60. With 17 trained numbers, a recurrent network matches the
 # classical methods, because it is one.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# ETS(AAA), for additive error, trend and season, is the same model as our cell, so those two scores
+# should agree. The 17 numbers are 14 initial states and three smoothing parameters. SARIMA won in
+# lesson 03 and loses here, but one origin is too few to rank them.
 
 # %% [markdown]
 # ETS(AAA), for additive error, trend and season, is the same model, and the two scores agree.
@@ -749,6 +876,11 @@ def exercise_3(Damped):
 # | untied | $U y + W h + b$ | 13 |
 # | untied, with tanh | $\tanh(U y + W h + b)$ | 13 |
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The thirteen are lesson 05's eleven weights and the two entries of $h_0$. Can the untied model fit
+# the training data worse than Holt's method? Not if it starts from Holt's weights, since they are
+# one of its possible settings.
+
 # %% [markdown]
 # The thirteen are the eleven weights of lesson 05's two-state network, and the two entries of $h_0$.
 
@@ -832,6 +964,10 @@ def ladder(y, n_test):
 # In training, on both. On new data, only where Holt's assumptions are wrong and there are enough
 # data to learn better ones.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Take separate votes for the two series. Holt's method assumes a local straight line, which suits
+# the passengers and not a cycle. Thirteen weights are few for 221 values, and many for 37.
+
 # %%
 tasks = {
     "sunspots": (nnts.load("sunspots").loc[:1955], 35),
@@ -852,7 +988,12 @@ training.rename_axis(columns="training RMSE")
 # Now the held-out years, with the naive forecast and a linear autoregression beside them. Each
 # seed has a dot, and dots that agree hide one another.
 
-# %% slideshow={"slide_type": "slide"} alt="Test RMSE on two series. On sunspots Holt is close to naive, the untied networks are better, and those with tanh are level with a long autoregression. On the passengers Holt is good, the untied runs scatter, and the tanh runs are far worse."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Tied and untied, on new data
+#
+# One-step forecasts of later years. The untied models have a dot for each of three seeds.
+
+# %% slideshow={"slide_type": "-"} alt="Test RMSE on two series. On sunspots Holt is close to naive, the untied networks are better, and those with tanh are level with a long autoregression. On the passengers Holt is good, the untied runs scatter, and the tanh runs are far worse."
 fig, axes = plt.subplots(1, 2, figsize=(9, 3.4), sharey=True)
 baselines, tested = {"naive": nnts.Naive(), "AR, order by AIC": nnts.AR()}, {}
 for ax, (title, (y, n_test)), unit in zip(axes, tasks.items(), ["spots", "millions"], strict=True):
@@ -866,6 +1007,11 @@ for ax, (title, (y, n_test)), unit in zip(axes, tasks.items(), ["spots", "millio
 # %% [markdown] slideshow={"slide_type": "-"}
 # **Gained:** a cycle, which Holt's method cannot describe. **Lost:** safety on a short series with
 # a trend.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Untying lowered the training error on both series, so that error could not have warned us. Why
+# does tanh help on the left and fail on the right? A bounded state suits a cycle, and cannot follow
+# a trend. Dots that agree hide one another.
 
 # %% [markdown]
 # On the sunspots, Holt's method is little better than the naive forecast. Untied, the same two states
@@ -909,16 +1055,21 @@ assert np.iscomplex(np.linalg.eigvals(cell.W.numpy() + np.outer(cell.U, cell.c))
 # $W = 1.1$ it never settles. SES has $U + W = 1$ and $0 \le W < 1$, so it finds **any** level, even
 # one that it never met in training.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# For the fixed point, put the same $h$ on both sides of the update. A network trained near one
+# level could hide this fault in a bias, and would show it when the level moved. The tie is
+# knowledge that would otherwise have to be learned from data.
+
 # %% tags=["claim"]
 assert np.isclose(simple_rnn_states([100] * 30, [0.5], [[0.4]], [0.0])[-1, 0], 250 / 3)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## A hybrid: keep the ties, add a network
 #
-# Let the smoother follow level and season, and let a network $g$ learn what it cannot know: the
-# effect of covariates $v_t$.
+# Let a network $g$ learn what a smoother cannot know: the effect of covariates $v_t$. The smoother
+# follows the level and season of the remainder $r_t$, and makes its forecast $\hat{r}_t$:
 #
-# $$\hat{y}_t = g(v_t) + \text{the smoother's forecast of } \big(y_t - g(v_t)\big)$$
+# $$r_t = y_t - g(v_t), \qquad \hat{y}_t = g(v_t) + \hat{r}_t .$$
 #
 # Both parts are Keras layers, so **one gradient trains them together**.
 
@@ -957,6 +1108,9 @@ def make_hybrid(activation="tanh"):
     return model
 
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `weekly_cell()` makes a Holt-Winters cell with a season of seven days.
+
 # %%
 inputs = [as_sequence(demand), covariates[None]]
 seen = [array[:, :n_train] for array in inputs]
@@ -976,6 +1130,11 @@ for seed in nnts.progress(range(3)):
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Demand should be lowest on mild days, and rise towards both ends.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Those who did lesson 01 have seen this curve, so press for detail: which end is steeper? The
+# network is never shown the effect itself. It gets only the error of the combined forecast, passed
+# back through the smoother.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The learned effect of temperature
 
@@ -990,6 +1149,10 @@ nnts.plots.series(lines, "extra demand (GW)", "mean temperature of a working day
 # %% [markdown] slideshow={"slide_type": "-"}
 # Nobody gave the network this shape. It has found the heaters and the air conditioners.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The three seeds agree, so the shape comes from the data. Each curve is shifted to have its minimum
+# at zero. Its height alone means nothing, because the smoother's level can absorb any constant.
+
 # %% [markdown]
 # ### The hybrid and its rivals
 #
@@ -997,7 +1160,12 @@ nnts.plots.series(lines, "extra demand (GW)", "mean temperature of a working day
 # the hybrid with a linear $g$, and a regression with ARIMA errors. Its `exog`, for exogenous variables,
 # holds the covariates and the square of the temperature.
 
-# %% slideshow={"slide_type": "slide"} alt="Test RMSE of daily demand. The three hybrids have a clearly lower error than the smoother alone, the hybrid with a linear g and seasonal naive, and about the same as the regression with ARIMA errors."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The hybrid and its rivals
+#
+# Daily demand in November and December, after training on the ten months before.
+
+# %% slideshow={"slide_type": "-"} alt="Test RMSE of daily demand. The three hybrids have a clearly lower error than the smoother alone, the hybrid with a linear g and seasonal naive, and about the same as the regression with ARIMA errors."
 actual = demand.iloc[n_train:]
 rivals = {"seasonal naive": nnts.SeasonalNaive(period=7)}
 rivals["regression with ARIMA errors"] = nnts.ARIMA((1, 1, 1), (0, 1, 1), period=7)
@@ -1016,6 +1184,11 @@ nnts.plots.spread(power, "test RMSE, one day ahead (GW)")
 # %% [markdown] slideshow={"slide_type": "-"}
 # The network **about halves the smoother's error**, and comes close to the regression. A linear $g$
 # achieves most of that, and the curved shape gives the rest.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The regression was given the square of the temperature, so we chose its curve, whereas the network
+# found its own. What is unrealistic in this test? The models with covariates get the observed
+# temperature, and in practice would have only a forecast of it.
 
 # %% [markdown]
 # In 2018 the M4 forecasting competition, on 100,000 series, was won by a hybrid of
@@ -1047,9 +1220,12 @@ with tempfile.TemporaryDirectory() as folder:
 
 print("the same forecasts:", np.array_equal(run(reloaded, logs), run(hw_model, logs)))
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `hw_model` is our airline model, and `run` returns a model's one-step forecasts.
+
 # %% [markdown] slideshow={"slide_type": "notes"}
-# "Could not locate class" is the error that they will meet at home. It means that the class was not
-# defined, or not registered, before the load.
+# "Could not locate class" is the error to expect at home. It means that the class was not defined,
+# or not registered, before the load. The decorator above each of our cells does the registering.
 
 # %% tags=["claim"]
 import inspect
@@ -1104,8 +1280,9 @@ visits = simulate_visits(140)
 # %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 5 (build): a multiplicative smoother
 #
-# Define, compile and train `my_model` on `visits`. Like the models above, it maps a series of any
-# length, `(batch, time, 1)`, to the one-step forecast of each value, in the same shape.
+# Define, compile and train `my_model` on a website's daily `visits`, in which each weekday
+# multiplies the level. Like our other smoothers, it maps a series of any length, `(batch, time,
+# 1)`, to the one-step forecast of each value, in the same shape.
 #
 # Over the next 280 days, its mean absolute percentage error (MAPE) must be 20% below that of
 # additive Holt-Winters.
@@ -1193,6 +1370,11 @@ def exercise_5(my_model):
 # An additive season must be relearned whenever the level moves; a multiplicative one need not.
 # `HoltWinters` between `ops.log` and `ops.exp` works too.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A plain `SimpleRNN` with the series as both input and target learns to copy, and scores almost
+# perfectly. A cell avoids that by forecasting before it reads. Multiplicative states must not start
+# at zero, because the updates divide by them.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways
 #
@@ -1204,6 +1386,11 @@ def exercise_5(my_model):
 # | minimising the SSE | training on squared error |
 #
 # The ties are knowledge about time series. Keep them, and **add a network for what the smoother cannot know**.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Cover the right column, and have the room translate each row. Then ask what an ordinary RNN gains
+# and loses by dropping the ties. It can learn other dynamics, but it needs more data, and may not
+# follow a level that it has never seen.
 
 # %% [markdown]
 # ### Further reading

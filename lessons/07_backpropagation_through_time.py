@@ -35,7 +35,12 @@ from keras.layers import Dense, Flatten, Normalization, SimpleRNN
 # Our series is the yearly flow of the Nile at Aswan. We study gradients and score no
 # forecasts, so we hold nothing back and standardise all hundred years.
 
-# %% slideshow={"slide_type": "slide"} alt="The standardised yearly flow of the Nile from 1871 to 1970. It is noisy, and runs higher before 1899 than after."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### A hundred years of the Nile
+#
+# The yearly flow at Aswan, standardised. We forecast each year from those before it.
+
+# %% slideshow={"slide_type": "-"} alt="The standardised yearly flow of the Nile from 1871 to 1970. It is noisy, and runs higher before 1899 than after."
 nile = nnts.load("nile")
 flow = nnts.Standardize().fit(nile).transform(nile)
 x, y = flow.to_numpy()[:-1], flow.to_numpy()[1:]  # each year's input is the year before
@@ -45,12 +50,20 @@ nnts.plots.series(flow, "flow (standard deviations)")
 # %% [markdown] slideshow={"slide_type": "-"}
 # Wet years and dry years come in runs, so a forecast has reason to look back more than one year.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Point out the drop at the end of the nineteenth century, after which the mean of recent years is a
+# better guide than the mean of all. Why is nothing held back for a test? Today we study gradients,
+# and score no forecasts of the Nile.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The objective
 #
 # Take a network with one hidden unit, the input $x_t = y_{t-1}$, and $h_0 = 0$:
 #
-# $$a_t = U x_t + W h_{t-1} + b, \qquad h_t = f(a_t), \qquad \hat{y}_t = \beta_0 + \beta_1 h_t .$$
+# $$\begin{gathered}
+# a_t = U x_t + W h_{t-1} + b, \qquad h_t = f(a_t), \\
+# \hat{y}_t = \beta_0 + \beta_1 h_t .
+# \end{gathered}$$
 #
 # The net input $a_t$ is also called the **pre-activation**. Training minimises the mean of the squared
 # residuals $e_t = y_t - \hat{y}_t$ over $T$ steps:
@@ -66,7 +79,13 @@ activations = {"linear": lambda a: a, "sigmoid": sigmoid, "tanh": np.tanh}
 slopes = {"linear": np.ones_like, "sigmoid": lambda h: h * (1 - h), "tanh": lambda h: 1 - h**2}
 
 
-# %%
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The forward pass in NumPy
+#
+# `x` and `y` hold the Nile's inputs and targets, and `weights` is a dict of the five weights.
+
+
+# %% slideshow={"slide_type": "-"}
 def states(weights, x, f="tanh", h0=0.0):
     """The states h_0, h_1, ..., h_T."""
     h = [h0]
@@ -99,46 +118,87 @@ loss(weights)
 #
 # It is a composite function in which $W$ appears four times. Change $W$, and all four move.
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ### Partial and total derivatives
 #
-# The **partial** derivative holds $h_{t-1}$ fixed. The **total** derivative lets it move too:
+# The state is $h_t = f(a_t)$, with $a_t = U x_t + W h_{t-1} + b$. Its **partial** derivative holds
+# $h_{t-1}$ fixed. The **total** derivative lets it move too, through the factor $J_t$:
 #
-# $$\frac{\partial h_t}{\partial W} = f'(a_t)\, h_{t-1}, \qquad
-# \frac{d h_t}{d W} = \frac{\partial h_t}{\partial W} + J_t\, \frac{d h_{t-1}}{d W} .$$
-#
-# Everything in this lesson depends on $J_t$, the factor that links one step to the one before:
-#
-# $$J_t = \frac{\partial h_t}{\partial h_{t-1}} = W f'(a_t) .$$
+# $$\begin{aligned}
+# \frac{\partial h_t}{\partial W} &= f'(a_t)\, h_{t-1} \\
+# J_t = \frac{\partial h_t}{\partial h_{t-1}} &= W f'(a_t) \\
+# \frac{d h_t}{d W} &= \frac{\partial h_t}{\partial W} + J_t\, \frac{d h_{t-1}}{d W}
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# Everything in this lesson depends on $J_t$, which links one step to the one before.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The product $W h_{t-1}$ has two factors that depend on $W$, so this is only the product rule.
+# Stopping at the first line treats the old state as data. Many texts write both derivatives with
+# the same symbol, which hides the difference.
 
 # %% [markdown]
-# Gradient descent needs the total derivative, though many texts write both with $\partial$. Apply the
-# middle equation to $h_4$, then to $h_3$, and so on down to $h_0$, which does not depend on $W$. We
-# get one term for each use of the weight.
+# Gradient descent needs the total derivative, though many texts write both with $\partial$.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### One term for each use of the weight
+
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "-"}
+# Apply the last equation to $h_4$, then to $h_3$, and so on down to $h_0$, which does not depend on
+# $W$:
+#
+# $$\begin{aligned}
+# \frac{d h_4}{d W} &= \frac{\partial h_4}{\partial W} + J_4\, \frac{d h_3}{d W} \\
+# &= \frac{\partial h_4}{\partial W} + J_4\, \frac{\partial h_3}{\partial W}
+# + J_4 J_3\, \frac{d h_2}{d W} \\
+# &= \frac{\partial h_4}{\partial W} + J_4\, \frac{\partial h_3}{\partial W}
+# + J_4 J_3\, \frac{\partial h_2}{\partial W} + J_4 J_3 J_2\, \frac{\partial h_1}{\partial W}
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# The weight is used four times, and we get four terms.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# In each line only the last term still has a total derivative, and that is the one to expand next.
+# Let the room dictate the third line. The expansion stops because the first state is fixed.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The four paths from $h_4$ back to $W$
 
-# %% slideshow={"slide_type": "-"} alt="Four unfolded steps. Four red paths lead from the state h4 back to the four uses of W. Each is labelled with its term, and each step further back adds one factor J."
-nnts.diagrams.bptt_paths()
+# %% tags=["steps"] slideshow={"slide_type": "-"} alt="Four unfolded steps. Four red paths lead from the state h4 back to the four uses of W. Each is labelled with its term, and each step further back adds one factor J."
+nnts.slider(nnts.diagrams.bptt_paths, steps=(0, 4, 1))
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# $dh_4/dW$ is the sum of these four terms. Each step further back costs one more factor $J$.
+# $dh_4/dW$ adds up the four paths. Each step further back costs one more factor $J$.
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Begin with the forward pass alone, in black. Each key press adds a red path, and its label can be
+# predicted: one $J$ for each step that it passes, then the slope and the state at its end. What is
+# the last term if $h_0 = 0$? It is zero.
+
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ### The general case
 #
-# The use of $W$ at step $s$ reaches $h_t$ through $t - s$ factors. We call $t - s$ its **lag**.
+# The use of $W$ at step $s$ reaches $h_t$ through $t - s$ factors. We call $t - s$ its **lag**. The
+# loss, the mean of $T$ squared residuals $e_t$, then adds up the states' derivatives:
 #
-# $$\frac{d h_t}{d W} = \sum_{s=1}^{t} \underbrace{J_t J_{t-1} \cdots J_{s+1}}_{\text{1 if } s = t}
-# \; f'(a_s)\, h_{s-1}, \qquad
-# \frac{d L}{d W} = -\frac{2 \beta_1}{T} \sum_{t=1}^{T} e_t\, \frac{d h_t}{d W} .$$
-#
-# For $U$, put $x_s$ in the place of $h_{s-1}$. For $b$, put 1.
+# $$\begin{aligned}
+# \frac{d h_t}{d W} &= \sum_{s=1}^{t} \underbrace{J_t J_{t-1} \cdots J_{s+1}}_{\text{1 if } s = t}
+# \; f'(a_s)\, h_{s-1} \\
+# \frac{d L}{d W} &= -\frac{2 \beta_1}{T} \sum_{t=1}^{T} e_t\, \frac{d h_t}{d W}
+# \end{aligned}$$
 
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# For $U$, put $x_s$ in the place of $h_{s-1}$. For $b$, put 1.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The terms in NumPy
+
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `states` runs the network along the inputs `x`. `slopes[f]` gives $f'(a_s)$ from the state: for
+# tanh, it is $1 - h_s^2$.
 
 
 # %% slideshow={"slide_type": "-"}
@@ -153,6 +213,11 @@ def terms(W, h, t, f="tanh"):
 
 four = terms(weights["W"], states(weights, x), t=4)
 print("terms:", four, " sum:", four.sum().round(4))
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The loop walks backwards as the red paths did, and picks up one factor at each step. The first
+# number is the partial derivative, and the last is zero because the first state is. Keep the sum on
+# the board for the next slide.
 
 # %% [markdown]
 # The first term is the partial derivative, and the last is zero because $h_0 = 0$.
@@ -175,6 +240,11 @@ finite_difference(lambda w: states(w, x)[4], weights, "W").round(4)
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # It equals the sum of the four terms. The partial derivative alone is much smaller.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# This test runs the network twice and knows nothing of our algebra, which is why it is worth
+# having. Would a far smaller nudge be better? No, because rounding errors then swamp the
+# difference. Test at weights other than 0 and 1, which can hide a missing factor.
 
 # %% tags=["claim"]
 assert abs(four.sum() - finite_difference(lambda w: states(w, x)[4], weights, "W")) < 1e-8
@@ -216,27 +286,48 @@ def exercise_1(partial, total):
 # $h_3 + W h_2 + W^2 h_1 = 5.75$. As a check, differentiate $h_4 = 4 + 3W + 2W^2 + W^3$.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Expect 4.25 for both, or 7.75 from those who forget the factors. Write the cubic on the board: it
-# shows that there is nothing here but school calculus.
+# Treating the old state as fixed gives 4.25 for both, and forgetting the factors gives 7.75. Write
+# the cubic on the board: it shows that there is nothing here but school calculus.
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ## The algorithm: one sweep backwards
 #
 # Let $\delta_t = dL / da_t$ be the gradient with respect to step $t$'s pre-activation. The state
-# $h_t$ acts on its own forecast and on the next step, so there are two terms:
+# $h_t$ acts on its own forecast and on the next step, so the chain rule gives two terms:
 #
-# $$\delta_t = f'(a_t) \Big( -\frac{2}{T}\, e_t\, \beta_1 + W \delta_{t+1} \Big), \qquad \delta_{T+1} = 0 .$$
+# $$\begin{aligned}
+# \delta_t &= f'(a_t)\, \frac{dL}{dh_t} \\
+# &= f'(a_t) \Big( \frac{1}{T}\, \frac{\partial L_t}{\partial h_t}
+# + \frac{\partial a_{t+1}}{\partial h_t}\, \delta_{t+1} \Big) \\
+# &= f'(a_t) \Big( -\frac{2}{T}\, e_t\, \beta_1 + W \delta_{t+1} \Big)
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# Start from $\delta_{T+1} = 0$. One sweep from $t = T$ back to 1 then gives every delta.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Sketch one state with its two outgoing arrows, up to the forecast and on to the next step. The
+# first term is lesson 01's delta, and only the second is new. Why must the sweep run backwards?
+# Each delta needs the one after it.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### From the deltas to the gradient
+
+# %% [markdown] slideshow={"slide_type": "-"}
+# As in lesson 01, each use of a weight contributes its delta times its signal:
 #
-# One sweep from $t = T$ back to 1 gives them all. Then
+# $$\begin{gathered}
+# \frac{dL}{dU} = \sum_t \delta_t\, x_t, \qquad \frac{dL}{dW} = \sum_t \delta_t\, h_{t-1}, \\
+# \frac{dL}{db} = \sum_t \delta_t .
+# \end{gathered}$$
 #
-# $$\frac{dL}{dU} = \sum_t \delta_t\, x_t, \qquad \frac{dL}{dW} = \sum_t \delta_t\, h_{t-1}, \qquad
-# \frac{dL}{db} = \sum_t \delta_t .$$
+# This is **backpropagation through time** (BPTT). It is ordinary backpropagation on the unfolded
+# network, with the gradients of all the copies of a weight added up.
 
 # %% [markdown]
-# This is **backpropagation through time** (BPTT). It is ordinary backpropagation on the unfolded
-# network, with the gradients of all the copies of a weight added up. The double sum above has about
-# $T^2 / 2$ terms, but they share their products, and the sweep collects them in $T$ steps. The
-# price is memory: every state must be kept until the sweep has passed it.
+# The double sum of the general case has about $T^2 / 2$ terms, but they share their products, and
+# the sweep collects them in $T$ steps. The price is memory: every state must be kept until the
+# sweep has passed it.
 
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -282,7 +373,12 @@ with tf.GradientTape() as tape:
     mse = tf.reduce_mean((y - output(rnn(x[None, :, None]))[0, :, 0]) ** 2)
 taped = [gradient.numpy().item() for gradient in tape.gradient(mse, variables)]
 
-# %% slideshow={"slide_type": "slide"} tags=["hide-code"]
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Three routes to one gradient
+#
+# For the last column, a `SimpleRNN` gets our weights and TensorFlow differentiates it.
+
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 gradients = pd.DataFrame(
     {
         "our BPTT": bptt(weights),
@@ -295,11 +391,24 @@ gradients.map("{:.8f}".format)
 # %% [markdown] slideshow={"slide_type": "-"}
 # All three agree, for every weight.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The three columns come from our algebra, from nudging each weight, and from automatic
+# differentiation. So what Keras does when it trains an RNN is the sweep that we have just written.
+# The positive entry for $W$ says that gradient descent would shorten this network's memory.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The cost of a gradient
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
 # **Pause and think.** Finite differences need no algebra. Why not train with them?
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # They take two forward passes for *each* weight. BPTT takes one forward and one back, for all.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Put numbers on it: a network with 10,000 weights would need 20,000 passes for one update. BPTT
+# pays in memory instead, since it keeps every state until the sweep has passed it. Finite
+# differences remain the right tool for testing.
 
 # %% tags=["claim"]
 assert gradients.shape == (5, 3) and gradients.abs().to_numpy().min() > 1e-3
@@ -351,9 +460,15 @@ def exercise_2(h0_gradient):
 #
 # Whatever happened $\ell$ steps ago reaches the gradient through a product of $\ell$ factors:
 #
-# $$\frac{d h_t}{d h_{t-\ell}} = J_t J_{t-1} \cdots J_{t-\ell+1}, \qquad J_s = W f'(a_s) .$$
+# $$\begin{gathered}
+# \frac{d h_t}{d h_{t-\ell}} = J_t J_{t-1} \cdots J_{t-\ell+1}, \\
+# J_s = W f'(a_s) .
+# \end{gathered}$$
 #
 # If they are mostly smaller than 1 in size, the product **vanishes**. If larger, it **explodes**.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### A large recurrent weight
 
 # %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
 # **Pause and think.** A tanh unit with $W = 3$ is fed the constant input 0.5. Does the product
@@ -363,8 +478,8 @@ def exercise_2(h0_gradient):
 # It vanishes, and very fast. A large $W$ drives the state to nearly 1, where tanh is flat.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Take a vote before showing the answer. Most will say "explode", thinking of 3 to the power of the
-# lag. Ask one of them what the state is after two steps, and what the slope of tanh is there.
+# Take a vote before showing the answer. "Explode" comes from thinking of 3 to the power of the lag.
+# Ask one of its voters what the state is after two steps, and what the slope of tanh is there.
 
 # %% [markdown]
 # ### The product of factors, by lag
@@ -380,7 +495,12 @@ def product_by_lag(W, f, level=0.5, steps=20):
     return pd.Series(np.abs(np.cumprod(J[::-1])), index=range(1, steps + 1))
 
 
-# %% slideshow={"slide_type": "slide"} alt="The product of factors against lag, on a log scale. For a linear unit it falls, stays level or rises as W is 0.5, 1 or 3. For sigmoid and tanh units it falls for all three, and for tanh it falls fastest at W = 3."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The product of factors, by lag
+#
+# One unit, with $U = 1$ and $b = 0$, reads the input 0.5 twenty times.
+
+# %% slideshow={"slide_type": "-"} alt="The product of factors against lag, on a log scale. For a linear unit it falls, stays level or rises as W is 0.5, 1 or 3. For sigmoid and tanh units it falls for all three, and for tanh it falls fastest at W = 3."
 fig, axes = plt.subplots(1, 3, sharey=True)
 for ax, f in zip(axes, activations, strict=True):
     for W in (0.5, 1, 3):
@@ -393,6 +513,11 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # Only for the linear unit is the product a power of $W$. For tanh, the largest $W$ vanishes fastest.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# On this logarithmic axis, a straight line means the same factor at every step. Follow $W = 3$
+# across the panels: it is the highest line on the left, and the lowest on the right. The large
+# weight has pushed the tanh unit to where its slope is almost zero.
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### A trap: the slope counts too
 #
@@ -402,6 +527,11 @@ plt.show()
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Its gradient vanishes for **every** $|W| < 4$, whatever the data. A larger $|W|$ is necessary for an
 # explosion, but it is not enough: the unit must also stay where its curve is steep.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Each factor is at most a quarter of $|W|$ in size. The popular rule is exact only for a linear
+# unit. What is the matching bound for tanh? Its slope is at most 1, so it vanishes for every $|W| <
+# 1$, and may still vanish above that.
 
 # %% [markdown]
 # For tanh, whose slope is at most 1, the same holds with $|W| < 1$. In the figure, the tanh unit's
@@ -418,13 +548,20 @@ def draw_product(W=1.5, activation="tanh", input_level=0.5):
     plt.plot(digits, "o-", label="product of the factors")
     plt.plot(digits.index, digits.index * np.log10(abs(W)), "--", label="power of W")
     plt.gca().set(xlabel="lag (steps)", ylabel="size (as a power of ten)", xticks=[1, 10, 20])
+    plt.ylim(-30, 15)
     plt.legend(loc="lower left")
 
 
 nnts.slider(draw_product, W=(0.25, 5, 0.25), activation=[*activations], input_level=(0, 1, 0.05))
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Here a tanh unit has $W = 1.5$. With an input of zero its slope would be 1, and it would explode too.
+# A tanh unit with $W = 1.5$ vanishes. With an input of zero its slope would be 1, and it would
+# explode.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Challenge the room to make the tanh unit explode. It takes an input of exactly zero, so that the
+# state stays on the steep part of the curve. Then switch to the linear unit, for which the two
+# lines coincide.
 
 # %% tags=["claim"]
 for W, f, value in [(1, "sigmoid", 6.2e-16), (1, "tanh", 9.2e-13), (3, "tanh", 4.8e-36)]:
@@ -477,7 +614,12 @@ gaussian *= 1.4 / np.abs(np.linalg.eigvals(gaussian)).max()
 orthogonal = np.linalg.qr(gaussian)[0]
 drives = np.outer(x[:30], rng.normal(scale=0.5, size=8))  # the Nile, through a random U
 
-# %% slideshow={"slide_type": "slide"} alt="Eight singular values against lag in three panels. With Gaussian weights some explode while others vanish. With orthogonal weights and linear units they all stay at 1. With orthogonal weights and tanh units they all fall."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Gaussian against orthogonal weights
+#
+# Eight units. Each line is one singular value of the product of the Jacobians.
+
+# %% slideshow={"slide_type": "-"} alt="Eight singular values against lag in three panels. With Gaussian weights some explode while others vanish. With orthogonal weights and linear units they all stay at 1. With orthogonal weights and tanh units they all fall."
 cases = {
     "Gaussian, linear": singular_values(gaussian, "linear", drives),
     "orthogonal, linear": singular_values(orthogonal, "linear", drives),
@@ -493,6 +635,11 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # The Gaussian $W$ explodes and vanishes at once. An orthogonal $W$ treats all directions alike, but
 # it cannot undo the slope of tanh.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The middle panel does have eight lines, all at 1. Could rescaling the Gaussian matrix repair the
+# left panel? It would tilt all the lines together, and leave the fan as wide. This is why Keras
+# starts $W$ orthogonal, though training is then free to change it.
 
 # %% [markdown]
 # This is why Keras starts its recurrent layers with `recurrent_initializer="orthogonal"`. Training
@@ -559,7 +706,7 @@ def exercise_3(carry_back):
 #
 # $$g \;\leftarrow\; g \cdot \min\big(1,\; c / \lVert g \rVert\big) .$$
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "slide"}
 # ### Gradient descent from the cliff, unclipped
 #
 # We start on the cliff on purpose, at $W = 1$: a network that forgets nothing.
@@ -581,12 +728,17 @@ def descend(rate, limit=np.inf, steps=60):
     return pd.DataFrame(path)
 
 
-# %% slideshow={"slide_type": "slide"} tags=["hide-code"]
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 descend(rate=0.05).head(3).rename_axis(columns="step")
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # At a learning rate of 0.05, a single step has sent $W$ below $-100$, and the loss has overflowed.
 # We can either make the learning rate tiny, or clip.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The gradient pointed the right way, towards a smaller $W$, and only its length was wrong. Once a
+# weight is NaN, every later update is too. A loss that turns to NaN in the middle of training is
+# the sign to remember.
 
 # %%
 paths = {"rate 0.00005": descend(0.00005), "rate 0.05, clipped": descend(0.05, limit=1.0)}
@@ -615,6 +767,11 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # A rate small enough for the cliff is too small for the valley. The clipped run copes with both.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Both runs start at the top right, on the cliff. Even the tiny rate makes one long jump there, and
+# then hardly moves. Clipping limits the step only where the gradient is long, so the valley keeps
+# the large rate.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Clipping in Keras
 #
@@ -629,6 +786,14 @@ history = smoother.fit(x[None, :, None], y[None, :, None], epochs=60, verbose=0)
 
 print("Keras:", np.ravel(smoother.get_weights()))
 print("ours: ", paths["rate 0.05, clipped"][["U", "W"]].to_numpy()[-1])
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `start` is our point on the cliff, and `paths` holds our own runs.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The two numbers are $U$ and $W$. Clipping is an argument of the optimiser, and not of the layer.
+# Keras also has `clipnorm` and `clipvalue`, which clip each array or each number separately, and so
+# can change the direction of the step.
 
 # %% [markdown]
 # The arguments `clipnorm` and `clipvalue` clip each weight array or
@@ -650,6 +815,11 @@ assert np.allclose(np.ravel(smoother.get_weights()), clipped[["U", "W"]].iloc[-1
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # It shortens the first to length 1, and leaves the second as it is. So it does not slow us in the
 # valley, and it is no cure for vanishing.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Clipping is easily confused with normalising, which would stretch the short gradient to length 1.
+# Point at the minimum in the formula: the multiplier is never above 1. The two faults of this
+# lesson need different cures.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Truncation: a cure for cost
@@ -678,12 +848,23 @@ def share_kept(W):
     return pd.Series(by_lag.cumsum() / bptt(trial, "linear")["W"], index=range(1, len(y) + 1))
 
 
-# %% slideshow={"slide_type": "slide"} alt="The share of the gradient that truncation keeps, against K. For W = 0.5 it is nearly all by K = 5; for W = 0.95 it climbs slowly, overshoots, and has not settled by K = 50."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### How much does truncation lose? (optional)
+#
+# The linear unit on the Nile. The larger $W$ is, the longer its memory.
+
+# %% slideshow={"slide_type": "-"} alt="The share of the gradient that truncation keeps, against K. For W = 0.5 it is nearly all by K = 5; for W = 0.95 it climbs slowly, overshoots, and has not settled by K = 50."
 shares = {f"W = {W}": share_kept(W).loc[:50] for W in (0.5, 0.8, 0.95)}
 nnts.plots.series(shares, "share of dL/dW kept", "lags kept, K")
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Truncation is harmless only if $K$ outlasts the memory. (Terms can cancel, so a share can pass 1.)
+# Truncation is harmless only if $K$ is longer than the memory. (Terms can cancel, so a share can
+# pass 1.)
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A linear unit remembers for about $1 / (1 - W)$ steps, which here is 2, 5 and 20. Compare those
+# with the points at which the curves approach 1. In practice we do not know the memory beforehand,
+# so the length of the window is chosen on validation data.
 
 # %% tags=["claim"]
 assert all(abs(share_kept(W).iloc[-1] - 1) < 1e-9 for W in (0.5, 0.8, 0.95))
@@ -706,7 +887,10 @@ def adding_problem(n, length, seed):
     return np.stack([values, flags], axis=-1), (total - 1) * 6**0.5
 
 
-# %% slideshow={"slide_type": "slide"} alt="A window of 50 random values between 0 and 1, drawn as bars. Two are flagged, one in each half."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### One window of fifty steps
+
+# %% slideshow={"slide_type": "-"} alt="A window of 50 random values between 0 and 1, drawn as bars. Two are flagged, one in each half."
 values, flags = adding_problem(1, length=50, seed=3)[0][0].T
 
 plt.bar(np.arange(1, 51), values, color=nnts.plots.GREY, label="value")
@@ -717,6 +901,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The flags move from window to window, so no fixed lag is the right one. Forecasting zero gives an MSE of 1.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have someone estimate the sum from the two orange bars. A person needs to remember only one
+# number, however long the window is. The task is built so that nothing is hard about it except the
+# distance.
 
 # %% [markdown]
 # ### Ten steps, and fifty
@@ -756,7 +945,13 @@ def contest(length):
 
 scores = {length: contest(length) for length in nnts.progress([10, 50])}
 
-# %% slideshow={"slide_type": "slide"} alt="Test MSE on the adding problem. At 10 steps the MLP and the simple RNN are far below the regression. At 50 steps the simple RNN is near 1, like the regression, and the MLP is about half way."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Ten steps, and fifty
+#
+# A simple RNN of 16 tanh units, and two rivals that read the whole window at once. Each network
+# gets 1,000 clipped updates, from three seeds.
+
+# %% slideshow={"slide_type": "-"} alt="Test MSE on the adding problem. At 10 steps the MLP and the simple RNN are far below the regression. At 50 steps the simple RNN is near 1, like the regression, and the MLP is about half way."
 fig, axes = plt.subplots(1, 2, figsize=(9, 2.8), sharex=True, sharey=True)
 for ax, (length, rows) in zip(axes, scores.items(), strict=True):
     nnts.plots.spread(rows, "test MSE (the target has variance 1)", ax=ax)
@@ -766,7 +961,9 @@ for ax, (length, rows) in zip(axes, scores.items(), strict=True):
 # The RNN learns ten steps. **At fifty, the same training teaches it nothing.**
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask why the regression fails even at ten steps: the target is a sum of products, value times flag.
+# An MSE of 1 is no better than forecasting zero. Why does the regression fail even at ten steps?
+# The target is a sum of products, value times flag. The MLP can multiply, but must learn each
+# position separately, so it suffers from the length too.
 
 # %% [markdown]
 # The regression cannot multiply a value by its flag. The MLP can, and has a direct weight on every
@@ -785,6 +982,11 @@ assert np.median(short["MLP"]) < 0.1 and 0.25 < np.median(long["MLP"]) < 0.85, s
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Look for weights that solve the task, by any means. If they exist, the fault lies with the training.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Trying more units is the obvious proposal, but a second failure would prove nothing. There are two
+# separate questions: whether the network can represent the answer, and whether training finds it.
+# Lesson 01's wave made the same distinction.
 
 # %% [markdown]
 # ### A solution set by hand
@@ -809,7 +1011,13 @@ hand_mse = by_hand.evaluate(X_test, target_test, verbose=0)
 print(f"test MSE at 50 steps: {hand_mse:.4f}")
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The solution exists. Gradient descent did not find it.
+# The same network solves the task with three of its units. Gradient descent did not find them.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A large negative bias holds units 0 and 1 at −1 until a flag cancels it, so their difference is
+# zero except at a flag. Unit 2 adds that difference to its own state, which is so small that tanh
+# hardly shrinks it. One unit that keeps, and others that decide when to write: lesson 08 builds
+# this into the cell.
 
 # %% [markdown]
 # ### What the gradient sees before training
@@ -829,7 +1037,12 @@ def response_by_lag(model, X):
 untrained = [make_network("simple RNN", 50, seed) for seed in range(3)]
 responses = np.array([response_by_lag(model, X_test[:64]) for model in untrained])
 
-# %% slideshow={"slide_type": "slide"} alt="The response of three untrained networks to an input falls with its lag, on a log scale. Over lags 25 to 49, where the first flag lies, it is a small fraction of the response at lag 0."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### What the gradient sees before training
+#
+# How strongly the outputs of three untrained RNNs respond to the value at each lag.
+
+# %% slideshow={"slide_type": "-"} alt="The response of three untrained networks to an input falls with its lag, on a log scale. Over lags 25 to 49, where the first flag lies, it is a small fraction of the response at lag 0."
 plt.semilogy(responses.T, color=nnts.plots.BLUE, linewidth=1.5)
 plt.axvspan(25, 49, color=nnts.plots.ORANGE, alpha=0.2, label="where the first flag lies")
 plt.gca().set(xlabel="lag (steps)", ylabel="mean |d output / d value|")
@@ -838,6 +1051,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The first half of the window holds half of the answer, but gets a small share of the gradient.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The gradient as a whole is not small, since the recent lags supply plenty. So watching its length
+# would not reveal the problem. What vanishes is the share of the long lags, which makes them hard
+# to learn, though not impossible.
 
 # %% [markdown]
 # So "vanishing" does not mean that the whole gradient is small, but that the long lags have little
@@ -860,12 +1078,14 @@ assert np.median(responses[:, 25:].sum(axis=1) / responses.sum(axis=1)) < 0.25
 # tiny term into no term. What must change is the factor $J_t$ itself.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Someone will suggest Adam, which rescales small gradients. We used it. It rescales each weight's
-# gradient after the lags have been added up, so it cannot favour one lag over another. Close by
-# asking what they would like J to be: 1 while remembering, and 0 when it is time to forget.
+# Adam rescales small gradients, so why did it not help, although we used it? It rescales each
+# weight's gradient after the lags have been added up, and cannot favour one lag over another. Close
+# by asking what they would like $J$ to be: 1 while remembering, and 0 when it is time to forget.
 
 # %% [markdown]
 # ## Change the factor
+#
+# `my_X` and `my_target` hold 2,000 new samples of the adding problem.
 
 # %%
 my_X, my_target = adding_problem(2000, length=50, seed=2)
@@ -873,8 +1093,9 @@ my_X, my_target = adding_problem(2000, length=50, seed=2)
 # %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 5 (build): fifty steps
 #
-# Define, compile and train `my_model` on `my_X` and `my_target`. It maps `(batch, 50, 2)` to
-# `(batch, 1)`. On new windows its MSE must be below 0.4, where the regression's is about 1.
+# Define, compile and train `my_model` on the adding problem's `my_X` and `my_target`. It maps
+# `(batch, 50, 2)` to `(batch, 1)`. On new windows its MSE must be below 0.4, where the regression's
+# is about 1.
 #
 # Any design counts, but a `SimpleRNN` can do it if its factors $J_t$ start at 1.
 
@@ -935,6 +1156,11 @@ def exercise_5(my_model):
 # %% [markdown] tags=["answer"]
 # The cell is still a simple RNN, but its gradient starts by reaching every lag. Nothing keeps the
 # factors at 1 during training.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Both parts of the factor must start at 1: an identity matrix for $W$, and a ReLU for the slope.
+# With only 2,000 windows, a large MLP can memorise them and fail on new ones. Have students compare
+# their training and validation losses.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways
