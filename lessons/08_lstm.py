@@ -34,6 +34,8 @@ from keras.layers import GRU, LSTM, Bidirectional, Dense, Flatten, Normalization
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Electricity demand remembers last week
+#
+# The series is the hourly demand in Victoria, Australia, from January to October 2014.
 
 # %% slideshow={"slide_type": "-"} alt="The autocorrelation of hourly electricity demand in Victoria peaks every 24 hours. The peaks sink for a few days and then rise again at 168 hours."
 demand = nnts.load("electricity")["demand_gw"].resample("h").mean()[:"2014-10"]
@@ -44,8 +46,13 @@ plt.xticks(range(0, 200, 24))
 plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Demand in Victoria has more in common with a week ago than with three days ago. Memory should fade
-# when it is no longer needed, not merely because it is old.
+# Demand has more in common with a week ago than with three days ago. Memory should fade when it is
+# no longer needed, not merely because it is old.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room count the daily peaks, and say where they rise again. Ask why lag 168 beats lag 72:
+# it is always the same day of the week, while three days back often pairs a working day with a
+# weekend. A state that fades at one fixed rate cannot prefer the older value.
 
 # %% tags=["claim"]
 assert correlation[168] > correlation[72] + 0.1
@@ -64,12 +71,25 @@ assert correlation[168] > correlation[72] + 0.1
 # The memory $c_t$ is the **cell state**, and the news $g_t$ is the **candidate**. The shares $f_t$
 # and $i_t$ are **gates**, from 0 (shut) to 1 (open). The sign $\odot$ multiplies entry by entry.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Match the two equations term by term. Ask what the LSTM may do that smoothing may not: its two
+# shares need not add up to 1, and they depend on the data. The gates are easily mistaken for
+# weights, but they are outputs, computed anew at each step.
+
 # %% [markdown]
 # All four are vectors, with one entry for each of $k$ units. In this lesson the letter $f$ always
 # means a gate, and we call activations by their names.
 #
 # The LSTM also has the state $h_t$ that we know, from which the forecast is made. Every gate is a
 # sigmoid layer that reads the input $x_t$ and $h_{t-1}$, through weights of its own. We build the cell in three steps.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Two states, three gates
+#
+# - The cell state $c_t$ is the memory. It has one entry for each of $k$ units.
+# - The state $h_t$ is what the cell shows. The forecast is made from it.
+# - Every gate is a sigmoid layer that reads the input $x_t$ and the last state $h_{t-1}$.
+# - Each has its own input weights $U$, recurrent weights $W$ and bias $b$.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The forget gate: what to keep
@@ -83,17 +103,29 @@ nnts.diagrams.lstm_cell(up_to="forget")
 # The green line carries the cell state from one step to the next. Despite the gate's name,
 # $f_t = 1$ keeps everything, and $f_t = 0$ erases the memory.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Trace the green line, and point out that no weight matrix lies on it. Ask why the gate is a
+# sigmoid and not a tanh: a share must lie between 0 and 1, and a negative one would reverse the
+# memory. The name misleads, so suggest reading it as the "keep gate".
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The input gate: what to write
 #
-# $$i_t = \operatorname{sigmoid}(U_i x_t + W_i h_{t-1} + b_i), \qquad g_t = \tanh(U_g x_t + W_g h_{t-1} + b_g)$$
+# $$\begin{aligned}
+# i_t &= \operatorname{sigmoid}(U_i x_t + W_i h_{t-1} + b_i) \\
+# g_t &= \tanh(U_g x_t + W_g h_{t-1} + b_g)
+# \end{aligned}$$
 
 # %% slideshow={"slide_type": "-"} alt="The same diagram with two more boxes. The input gate multiplies the candidate, and their product is added to the cell state."
 nnts.diagrams.lstm_cell(up_to="input")
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The candidate is the new state of a simple RNN. But instead of replacing the memory it is *added* to
-# it, and only as far as the input gate allows.
+# The candidate is a simple RNN's new state. It is *added* to the memory, as far as $i_t$ allows.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The candidate says what to write, and the gate says whether. Ask which two settings make the cell
+# ignore its inputs for ever: the forget gate at 1 and the input gate at 0. The candidate is not a
+# fourth gate, since it can be negative.
 
 # %% [markdown]
 # With $f_t = 1$ and $i_t = 0$ the cell ignores the world, and $c_t = c_{t-1}$.
@@ -101,13 +133,21 @@ nnts.diagrams.lstm_cell(up_to="input")
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The output gate: what to show
 #
-# $$o_t = \operatorname{sigmoid}(U_o x_t + W_o h_{t-1} + b_o), \qquad h_t = o_t \odot \tanh(c_t)$$
+# $$\begin{aligned}
+# o_t &= \operatorname{sigmoid}(U_o x_t + W_o h_{t-1} + b_o) \\
+# h_t &= o_t \odot \tanh(c_t)
+# \end{aligned}$$
 
 # %% slideshow={"slide_type": "-"} alt="The whole LSTM cell. A copy of the new cell state passes through tanh and is multiplied by the output gate, which gives the state h."
 nnts.diagrams.lstm_cell()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The output gate lets the cell hold something that is of no use yet, without disturbing today's forecast.
+# The cell can now hold something that is of no use yet, without disturbing today's forecast.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# This is the whole cell: four layers that read the same two things. Ask whether shutting the output
+# gate loses the memory. It does not, because only a copy of the cell state passes through the tanh
+# and the gate.
 
 # %% [markdown]
 # That forecast is $\hat{y}_t = \beta_0 + \beta_1^\top h_t$, as before. The cell state can grow beyond $\pm 1$, so a
@@ -117,8 +157,8 @@ nnts.diagrams.lstm_cell()
 # ### Exercise 1 (pencil): one step
 #
 # An LSTM has one unit, and $c_{t-1} = 1$. All four pre-activations, the sums inside the brackets,
-# happen to equal 1. Find $c_t$ and $h_t$ to three decimals.
-# You will need $\operatorname{sigmoid}(1) = 0.7311$ and $\tanh(1) = 0.7616$.
+# happen to equal 1. Find $c_t = f_t c_{t-1} + i_t g_t$ and $h_t = o_t \tanh(c_t)$ to three
+# decimals. You will need $\operatorname{sigmoid}(1) = 0.7311$ and $\tanh(1) = 0.7616$.
 
 # %% [markdown] tags=["hint"]
 # The three gates have the same value, but the candidate has another. Find $c_t$ first, and take
@@ -149,6 +189,11 @@ def exercise_1(new_c, new_h):
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # $c_t = 0.7311 + 0.7311 \times 0.7616 = 1.288$, and $h_t = 0.7311 \times \tanh(1.288) = 0.628$.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A cell state of 1.266 means that the candidate was taken for a sigmoid. A state of 0.94 means that
+# the second tanh was left out. Point out that the cell state has passed 1, which leads to the next
+# question.
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### How large can the cell grow?
 #
@@ -157,6 +202,11 @@ def exercise_1(new_c, new_h):
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Nearly 100, if both gates stay open and each candidate is nearly 1. So an LSTM can count.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Expect the answer 1, from those who remember the tanh but not where it acts. Ask what the state h
+# shows when the cell holds 50, and when it holds 100: the same, since tanh is flat there. That
+# flatness returns when we set the biases.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The cell in NumPy
@@ -207,21 +257,36 @@ print(f"largest difference from Keras's LSTM: {lstm_gap:.0e}")
 # %% [markdown] slideshow={"slide_type": "-"}
 # That is the rounding error of 32-bit numbers. Our equations are the ones that Keras runs.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why the weights have 12 columns: four blocks of three units. The test gives both versions the
+# same random weights and inputs. Splitting in the order of the lecture, with the forget gate first,
+# raises no error and gives wrong numbers.
+
 # %% tags=["claim"]
 assert lstm_gap < 1e-5
 unit = lstm_step(np.zeros(1), np.zeros(1), np.ones(1), *np.zeros((2, 1, 4)), np.ones(4))
 assert np.allclose([unit["c"], unit["h"]], [[1.28783], [0.62766]], atol=1e-5)
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ## Why the cell keeps its gradient
 #
-# Follow the cell state back $\ell$ steps, holding the gates and candidates fixed. In each unit, each step
-# costs one forget gate:
+# Follow one unit's cell state back $\ell$ steps, holding the gates and candidates fixed:
 #
-# $$\frac{\partial c_t}{\partial c_{t-\ell}} = f_t \odot f_{t-1} \odot \cdots \odot f_{t-\ell+1} .$$
-#
+# $$\begin{aligned}
+# c_t &= f_t\, c_{t-1} + i_t\, g_t && \text{the cell} \\
+# \frac{\partial c_t}{\partial c_{t-1}} &= f_t && \text{one step} \\
+# \frac{\partial c_t}{\partial c_{t-2}} &= \frac{\partial c_t}{\partial c_{t-1}}\, \frac{\partial c_{t-1}}{\partial c_{t-2}} = f_t\, f_{t-1} && \text{chain rule} \\
+# \frac{\partial c_t}{\partial c_{t-\ell}} &= f_t\, f_{t-1} \cdots f_{t-\ell+1} && \ell \text{ steps}
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
 # There is no weight matrix in this product, and no slope of tanh. It cannot explode, and the
 # network can hold it near 1 for as long as it likes.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Let the room supply each row before you show it. Ask what the factor was for the simple RNN: a
+# weight times the slope of tanh. This is one path and not the whole derivative, for the gates
+# depend on the past too, and so we still clip the gradient.
 
 # %% [markdown]
 # Compare the simple RNN's factor, a weight times a slope. To hold a state against noisy inputs, that
@@ -241,13 +306,19 @@ assert np.allclose([unit["c"], unit["h"]], [[1.28783], [0.62766]], atol=1e-5)
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # About $0.73^{100}$, under $10^{-13}$, along the cell path. A very long memory needs a better start.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for an order of magnitude, with the help that seven steps cost about a factor of ten. A gate
+# of 0.73 sounds mostly open, which is why the answer surprises. The difficulty is circular: the
+# gate would open if a gradient arrived, and none arrives until it opens.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
 # ### The forget bias sets the length of the memory
 #
-# Move the bias until something is left at lag 100.
+# Each curve is $f^\ell$, with $f = \operatorname{sigmoid}(b_f)$. Move the bias until something is
+# left at lag 100.
 
 
-# %% slideshow={"slide_type": "slide"} alt="The share of the gradient left against lag. With a forget bias of 0 or 1 it is gone within 15 steps. With a bias of 3 it lasts about 20 steps, and almost nothing reaches lag 100."
+# %% slideshow={"slide_type": "-"} alt="The share of the gradient left against lag. With a forget bias of 0 or 1 it is gone within 15 steps. With a bias of 3 it lasts about 20 steps, and almost nothing reaches lag 100."
 def draw_memory(forget_bias=3.0):
     lags = np.arange(151)
     for bias, style in [(0, ":"), (1, "--"), (forget_bias, "-")]:
@@ -295,6 +366,11 @@ nnts.diagrams.gru_cell()
 # %% [markdown] slideshow={"slide_type": "-"}
 # The green line is there again, and $z_t$ plays the part of the forget gate.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room find the LSTM's parts in this picture. Ask which are missing: the output gate and
+# the separate cell state, while the input gate has become one minus the update gate. The reset gate
+# sounds like the forget gate, but it acts only inside the candidate.
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### A familiar method
 #
@@ -306,6 +382,11 @@ nnts.diagrams.gru_cell()
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Simple exponential smoothing with $\alpha = 0.3$. A GRU smooths its candidate, with a smoothing parameter
 # $\alpha = 1 - z_t$ that it chooses afresh at every step.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The tempting answer for alpha is 0.7, but in Keras the gate is the share that is kept. Ask whether
+# a GRU's state can count to 100 as the LSTM's cell did. It cannot: an average of values between -1
+# and 1 stays between them.
 
 # %% [markdown]
 # Some books swap $z_t$ and $1 - z_t$; we follow Keras. Notice also the candidate's second bias $b'_g$.
@@ -336,6 +417,14 @@ gru = randomised(GRU(3, return_sequences=True))
 gru_gap = np.abs(run_gru(sample, *gru.get_weights()) - gru(sample).numpy()).max()
 print("shapes of U, W and b:", [w.shape for w in gru.get_weights()])
 print(f"largest difference from Keras's GRU: {gru_gap:.0e}")
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# With the same random weights, our loop and Keras differ only by rounding.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why both rows of biases are needed: the reset gate multiplies the candidate's second bias, but
+# not its first. Many books apply the reset gate before the recurrent weights, so code copied from
+# them will not match. Exercise 2 in the notebook writes that version.
 
 # %% tags=["claim"]
 assert gru_gap < 1e-5 and gru.get_weights()[2].shape == (2, 9)
@@ -392,8 +481,8 @@ def exercise_2(textbook_step):
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The adding problem, again
 #
-# The target is the standardised sum of two flagged values. At 50 steps, lesson 07's tanh RNN
-# learned nothing.
+# Each window holds random values, and a second feature flags one in each half. The target is the
+# standardised sum of those two. At 50 steps, lesson 07's tanh RNN learned nothing.
 
 
 # %% slideshow={"slide_type": "-"}
@@ -450,7 +539,12 @@ defaults = {
 }
 at_50, networks = contest(defaults, length=50, updates=1000, seeds=3)
 
-# %% slideshow={"slide_type": "slide"} alt="Test MSE at 50 steps, three seeds each. The regression and the simple RNN are near 1. The MLP is about half way, and better with ten epochs. Every LSTM and GRU is near 0."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Gates solve it at 50 steps
+#
+# Each recurrent network has 16 units and gets 1,000 updates. A dot is one seed.
+
+# %% slideshow={"slide_type": "-"} alt="Test MSE at 50 steps, three seeds each. The regression and the simple RNN are near 1. The MLP is about half way, and better with ten epochs. Every LSTM and GRU is near 0."
 nnts.plots.spread(at_50, "test MSE at 50 steps (the target has variance 1)")
 
 # %% [markdown] slideshow={"slide_type": "-"}
@@ -458,7 +552,9 @@ nnts.plots.spread(at_50, "test MSE at 50 steps (the target has variance 1)")
 # positions, while the MLP must learn each separately.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask what the rule is: write at a flag, and otherwise keep. A gate multiplies, as this task requires.
+# An MSE of 1 is what forecasting the mean scores. Ask what the one rule is: write at a flag, and
+# otherwise keep. The regression fails because the task needs a value times its flag, and a gate is
+# just such a product.
 
 # %% tags=["claim"]
 assert max(at_50["LSTM"] + at_50["GRU"]) < 0.1, at_50
@@ -486,7 +582,10 @@ def adding_unit(model):
 
 inside = adding_unit(networks["LSTM"][0])
 
-# %% slideshow={"slide_type": "slide"} alt="Four panels follow one unit through 40 windows, coloured by the sum of the flagged values. Between the flags the forget gate stays near 1. The amount written spikes at the two flags, where the cell state jumps. It ends in the order of the colours."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Inside a trained LSTM: one unit, 40 windows
+
+# %% slideshow={"slide_type": "-"} alt="Four panels follow one unit through 40 windows, coloured by the sum of the flagged values. Between the flags the forget gate stays near 1. The amount written spikes at the two flags, where the cell state jumps. It ends in the order of the colours."
 panels = {
     "forget gate $f_t$": inside["f"],
     "input gate $i_t$": inside["i"],
@@ -507,6 +606,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The unit writes most at the two flags, and keeps what it wrote. Its cell ends in the order of the sums.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Each line is one window, and all have their flags at the same two steps. Ask for a sketch of the
+# ideal cell state first: flat, a jump, flat, a jump, flat. We chose the unit that follows the sum
+# best, and from other seeds the work may be spread over several units.
 
 # %% [markdown]
 # Nothing forces so tidy a solution. From some other seeds, no single unit shows all three signs.
@@ -529,6 +633,11 @@ assert as_described >= 1
 #
 # Then $i_t \approx 1 - f_t$, and the cell starts as an *average* of its candidates. With the input gate left
 # half open it would *add up* $D$ of them, and grow to where tanh is flat.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for the input gate when D is 100: about one hundredth, so that a hundred candidates add up to
+# one. It is easy to set the forget bias and leave the other alone. The contest at 168 steps tries
+# exactly that.
 
 # %% [markdown]
 # A GRU needs only $b_z = \log D$, since it writes $1 - z_t$.
@@ -553,7 +662,7 @@ def make_chrono(kind, length, seed, input_gate=True):
     return model
 
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "slide"}
 # ### The gradient by lag, before training
 #
 # How strongly does the output respond to each of 168 values, a week of hours?
@@ -573,7 +682,7 @@ untrained = {kind.__name__: make_network(kind, 168, 0) for kind in (SimpleRNN, L
 untrained |= {f"{kind.__name__}, chrono": make_chrono(kind, 168, 0) for kind in (LSTM, GRU)}
 responses = {name: response_by_lag(model, week) for name, model in untrained.items()}
 
-# %% slideshow={"slide_type": "slide"} alt="The response to an input against its lag, on a log scale, before training. As Keras starts them, the simple RNN and the LSTM fall by many orders of magnitude, and the GRU by far more. With chrono initialisation the LSTM and GRU fall far more slowly."
+# %% slideshow={"slide_type": "-"} alt="The response to an input against its lag, on a log scale, before training. As Keras starts them, the simple RNN and the LSTM fall by many orders of magnitude, and the GRU by far more. With chrono initialisation the LSTM and GRU fall far more slowly."
 colours = {"SimpleRNN": nnts.plots.GREY, "LSTM": nnts.plots.BLUE, "GRU": nnts.plots.ORANGE}
 for name, response in responses.items():
     style = "-" if "chrono" in name else "--"
@@ -586,7 +695,8 @@ plt.show()
 # Gates alone do not stop the vanishing. With chrono initialisation, far more of the gradient reaches the long lags.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Students arrive believing that "LSTM solves the vanishing gradient". It can learn to: the flags near
+# Read the vertical axis aloud, since each gridline is many powers of ten. It is often said that the
+# LSTM solves the vanishing gradient, so ask how it learned 50 steps from this start. The flags near
 # the end teach it to keep, and that lets the gradient reach the earlier ones.
 
 # %% [markdown]
@@ -602,7 +712,7 @@ assert left["LSTM"] > 10 * sigmoid(1) ** 100 and left["GRU"] < min(
     left["LSTM"], left["SimpleRNN"]
 ), left
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "slide"}
 # ### Who learns 168 steps?
 #
 # We allow only 500 updates, and start the same LSTM in three ways. (Here more epochs only make the
@@ -617,11 +727,17 @@ starts = {
 }
 at_168, _ = contest(starts, length=168, updates=500, seeds=2)
 
-# %% slideshow={"slide_type": "slide"} alt="Test MSE at 168 steps, two seeds each. The regression, the MLP, the default LSTM and the LSTM with only its forget bias set are near 1. The LSTM with chrono initialisation is near 0."
+# %% slideshow={"slide_type": "-"} alt="Test MSE at 168 steps, two seeds each. The regression, the MLP, the default LSTM and the LSTM with only its forget bias set are near 1. The LSTM with chrono initialisation is near 0."
 nnts.plots.spread(at_168, "test MSE at 168 steps (the target has variance 1)")
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # **Chrono initialisation learns it in 500 updates.** The forget bias alone is not enough.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The three LSTMs have the same design, data and number of weights, and differ only in where two
+# biases start. Ask why the forget bias alone fails: the half-open input gate fills the cell until
+# tanh is flat. Do not let this be read as "a default LSTM cannot learn 168 steps", for we allowed
+# only 500 updates.
 
 # %% [markdown]
 # With longer training the other LSTMs may succeed too. When a gated network is slow to learn the distant
@@ -665,6 +781,14 @@ counts = {
     "LSTM(8)": count(LSTM(8)),
 }
 pd.Series(counts).to_frame("weights, with 2 features")
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# With $d = 2$ and $k = 8$, a block has 88 weights.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room split one block into its parts: 16 input weights, 64 recurrent weights and 8 biases.
+# Ask how the counts change if the window grows from 24 steps to 168. They do not, since every step
+# uses the same weights.
 
 # %% [markdown]
 # The length of the window appears nowhere in these counts. And weights alone do not explain our
@@ -723,6 +847,11 @@ def exercise_3(lstm_weights, gru_weights):
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # The LSTM has $4 \cdot 16 \cdot (3 + 16 + 1) = 1280$, and the GRU $3 \cdot 8 \cdot (16 + 8 + 2) = 624$.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The usual slip is to give the GRU 3 features, when it reads the LSTM's 16 states. An answer of 600
+# is right for the textbook GRU, and lacks Keras's second row of biases. Settle any dispute with
+# `model.summary()`.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Peepholes (optional)
@@ -803,6 +932,11 @@ print(f"test MSE: network {errors.mean():.2f}, always zero {zero_errors.mean():.
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # No. The target at step $t$ is the input at step $t + 1$, and the backward layer has just read it.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask who would trade on these scores before you show the answer. Overfitting is the natural guess,
+# but it would make the test error worse, not better. A result this good on market returns is a
+# reason to look for a leak.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A trap: reading the answer
 
@@ -818,8 +952,8 @@ plt.show()
 # Only the last step is a real forecast, and there the network has no skill at all.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Leave the printed scores up and ask who would trade on them. Stress that a held-out test did not
-# catch this leak, because it is inside the model. The test that does is lesson 06's: change a later
+# Ask what is special about step 20: the backward layer has no later input to read. A held-out test
+# did not catch this leak, because it is inside the model. The test that does is to change a later
 # input, and see whether an earlier output moves.
 
 # %% tags=["claim"]
@@ -840,6 +974,11 @@ assert both_ways.count_params() == 2 * count(SimpleRNN(8), features=1)
 # In 1 and 2: all that the network reads is known when its answer is needed. In 3 it learns to rely
 # on later readings, which it will not have when the alarm is due.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Case 1 is often rejected, on the belief that reading backwards always means reading the future.
+# Ask for the latest value that the network sees, and the moment at which its answer is due. That
+# comparison decides every case.
+
 # %% [markdown]
 # ## Back to electricity
 
@@ -849,9 +988,9 @@ standardised = (demand - demand.mean()) / demand.std()  # January to October
 # %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 5 (build): tomorrow's demand
 #
-# Make windows from `standardised`. Define, compile and train `my_model`, which maps the last week,
-# `(batch, 168, 1)`, to the next 24 hours, `(batch, 24)`, both standardised. The model may group the
-# hours into days with a `Reshape` layer.
+# Make windows from `standardised`, the hourly demand. Define, compile and train `my_model`, which
+# maps the last week, `(batch, 168, 1)`, to the next 24 hours, `(batch, 24)`, both standardised. The
+# model may group the hours into days with a `Reshape` layer.
 #
 # In November and December, its MAE must be 10% below that of "the same hour last week".
 
@@ -916,6 +1055,11 @@ def exercise_5(my_model):
 # `chrono` than without, but worse than the MLP. Gates suit a lag that moves. **If you know which lag
 # matters, give it a short path.** [Lesson 21](21_long_memories.ipynb) returns to these data, with
 # convolutions and attention, which shorten the path to every lag.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Set this as homework, and keep the answer for the next meeting. Ask how many steps lie between a
+# target and the same hour last week: 168 hour by hour, and 7 day by day. A training loss near zero
+# means that the targets were cut from inside the windows.
 
 # %% tags=["claim"]
 fitting = nnts.make_windows(standardised[:"2014-08"], length=168, horizon=24)

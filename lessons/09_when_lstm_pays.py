@@ -72,20 +72,32 @@ nnts.plots.series({"observed": passengers, "LSTM": echo}, "passengers (thousands
 nnts.plots.series({"observed": passengers["1959":], "LSTM": echo["1959":]}, ax=right)
 plt.show()
 
-# %% slideshow={"slide_type": "fragment"} tags=["hide-code"]
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# On the left the forecasts seem to lie on the data. The right panel enlarges the last two years.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Let the room admire the left panel, and then compare the peaks on the right. Ask how a model that
+# sees one number could know the month. It cannot, and each of its peaks comes a month late.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### It has learned to repeat its input
+
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 airline_rmse = {
     "LSTM": nnts.rmse(passengers[months], echo),
     "last value": nnts.rmse(passengers[months], passengers.shift(1)[months]),
 }
 pd.DataFrame(airline_rmse, ["test RMSE (thousands)"]).round(2)
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # The forecast is the data, one month late, and **repeating the last value does about as well**.
 # The scaling is a leak, since the maximum comes from 1960. Worse, a sequence of length one gives a
 # memory nothing to remember.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Let the room admire the left panel. Then ask how a model that sees one number could know the month.
+# Ask what the reported RMSE says by itself: nothing, until a baseline stands beside it. The leak is
+# the fault that is easiest to name, but removing it would not give the model a season. For that it
+# needs a window of at least twelve months.
 
 # %% tags=["claim"]
 assert round(airline_rmse["last value"], 2) == 48.66
@@ -122,6 +134,11 @@ def exercise_1(idle_weights):
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # The 64 recurrent weights multiply $h_0 = 0$. The forget gate multiplies $c_0 = 0$, so its 4 input
 # weights and 4 biases are idle too, which makes 72.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The answer 64 finds the recurrent weights, and misses the forget gate. Ask what is left of the
+# LSTM: a small feedforward network of one input. The input shape `(1, 1)` is the sign to look for
+# in other people's code.
 
 # %% tags=["claim"]
 with tf.GradientTape() as tape:
@@ -160,6 +177,8 @@ test_origins = np.arange(test_start, len(mondays) - 1)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Stations differ
+#
+# Here are two of the 20, from October 2011 to January 2012.
 
 # %% slideshow={"slide_type": "-"} alt="Daily riders at two stations from October 2011 to January 2012. Both fall at weekends, at Thanksgiving and round Christmas, and Clark/Lake falls much further than Belmont."
 nnts.plots.series(riders.loc["2011-10":"2012-01", ["clark_lake", "belmont"]], "riders a day")
@@ -168,11 +187,21 @@ nnts.plots.series(riders.loc["2011-10":"2012-01", ["clark_lake", "belmont"]], "r
 # What a holiday does depends on the holiday, the weekday **and** the station. A linear model must be
 # told of such *interactions*; trees and networks can find them.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room find the weekends, Thanksgiving and Christmas. Ask whether one "holiday" coefficient
+# could serve both stations: no, since Clark/Lake loses a far larger share of its riders. Both
+# curves come from the training years, because looking at the test years is already a way of using
+# them.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
 # ### Covariates known ahead
 #
 # The calendar is a **future covariate**: we know it for the days that we forecast. Most offices close
 # on major holidays, and few on minor ones such as Columbus Day, so each kind gets a column.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Further columns mark the days around a major holiday, the nearness of Christmas and the New Year,
+# the time of year and the weekday.
 
 # %%
 days = riders.index
@@ -199,12 +228,24 @@ calendar = calendar.join(pd.get_dummies(days.day_name()).set_index(days))
 # %% slideshow={"slide_type": "-"} alt="A sample cut at the origin. The past holds eight weeks of riders and holidays. For the next 14 days, riders are the target, and the calendar and lag features are the future input."
 nnts.diagrams.two_week_window()
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The network gets two inputs: `past`, up to the origin, and `future`, with a row for each day
+# ahead.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Point to the origin, Sunday night. Ask why something called `future` is not a leak: it describes
+# future days, but all of it is known on that Sunday. Only the riders to the right of the origin are
+# hidden.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### One scale for all stations
+
 # %% [markdown] slideshow={"slide_type": "-"}
 # One **global model** serves all stations, so each window is put on a common scale:
 #
 # $$\text{change} = \frac{\text{riders} - \text{usual}}{\text{level}}$$
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # Here *usual* is the median of that weekday over the last eight weeks, and *level* is the mean of
 # those 56 days. Both are known at the origin. A whole week is one time step, which keeps the
 # sequences short.
@@ -226,7 +267,10 @@ def rescale(window):
     return (window - usual) / level, usual / level, level
 
 
-# %% [markdown]
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Lag features
+
+# %% [markdown] slideshow={"slide_type": "-"}
 # Trees do best with **lag features**: summaries of the past, lined up with the day to be forecast.
 # Ridge, the trees and the networks all get the same ones:
 #
@@ -234,7 +278,8 @@ def rescale(window):
 # - the changes in the last three weeks, and on the last three days;
 # - that weekday's median over 4, 26 and 52 weeks, which shows whether a recent rise is unusual;
 # - what happened at this time of year in the three years before.
-#
+
+# %% [markdown]
 # `np.broadcast_arrays` repeats a value for all the days to which it applies.
 
 
@@ -255,12 +300,19 @@ def lag_features(origins, past, usual, level):
     return np.stack(np.broadcast_arrays(*columns), axis=-1)
 
 
-# %% [markdown]
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Inputs, target and weight
+
+# %% [markdown] slideshow={"slide_type": "-"}
 # The target is the change. An error in it, times the level, is an error in riders. So with the
 # level as **sample weight**, Keras's loss `"mae"` is exactly our score.
 
 
-# %%
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A sample is one station at one origin. These are the shapes of the training inputs:
+
+
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 def make_samples(origins):
     """(inputs, target, weight), the three things that Keras expects of a data set."""
     change, usual, level = rescale(windows(origins))
@@ -283,6 +335,12 @@ def make_samples(origins):
 
 train, valid, refit = map(make_samples, (train_origins, valid_origins, refit_origins))
 {name: values.shape for name, values in train[0].items()}
+
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read the shapes aloud: eight past weeks, each with seven changes and seven holiday flags, and 14
+# days ahead, each with its row of features. Ask what training without the weights would do. It
+# would care as much for the smallest station as for the busiest, and our score does not.
 
 
 # %%
@@ -332,6 +390,10 @@ def exercise_2(honest_columns):
 # Only a and c. A lag must be at least as long as the horizon, and of the weather we know only a
 # forecast. [Lesson 21](21_long_memories.ipynb) measures how much observed weather flatters a model.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Column b is the trap, because it is honest for the first seven days. Column d looks harmless in an
+# archive, where every row is filled in. For any column, ask on which date its value became known.
+
 # %% tags=["claim"]
 origin, true_weeks = valid_origins[:1], weeks
 honest = make_samples(origin)
@@ -348,6 +410,10 @@ assert mondays[0].day_name() == "Monday" and list(calendar)[:2] == ["major", "mi
 # - **SARIMA**, with a regression on the holidays, is fitted to each station.
 # - **Ridge** is linear regression with L2 regularisation, also for each station.
 # - **Boosted trees** add up hundreds of decision trees, each correcting those before it.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Ridge and the trees read the same features as the networks, and the rivals are tuned on the
+# validation years.
 
 # %% [markdown]
 # An untuned rival proves nothing. The defaults below come from a search on the validation years,
@@ -444,6 +510,20 @@ nnts.diagrams.two_week_network()
 # - In the **encoder-decoder**, drawn here, a second LSTM starts from that summary and steps through
 #   the 14 days.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask which of the three can use the order of the past weeks: the two that have an LSTM. The MLP is
+# not blind to the past, though, since the lag features are in `future`. No forecast is fed back, so
+# even the decoder makes direct forecasts.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The parts in Keras
+#
+# - The **functional API** allows several inputs: each layer is called on the tensors that it reads.
+# - `Normalization` standardises the inputs, and is saved with the model.
+# - `Embedding` learns eight numbers for each station, a **static covariate**.
+# - `Dense` acts on the last axis, so all 14 days share its weights.
+# - The last layer starts at zero.
+
 # %% [markdown]
 # No forecast is fed back, so these are *direct* forecasts. With several inputs we need the
 # **functional API**, in which each layer is called on the tensors that it reads. `Normalization`
@@ -484,26 +564,29 @@ def build(kind, units=32, width=64, depth=2, dropout=0.0, activation="relu"):
 
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Have the room call out the shape after each line of `build`. Ask why the last layer starts at zero:
-# the untrained network then forecasts the usual value.
+# Open `build` in the notebook, and have the room call out the shape after each line. Ask why the
+# last layer starts at zero: the untrained network then forecasts the usual value.
 
 # %%
 keras.utils.set_random_seed(0)
 first_try = build("MLP", dropout=0.1)
 first_try.summary()
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "slide"}
 # ### Train, validate, save
 #
 # A `tf.data.Dataset` shuffles and batches the samples. Shuffling is safe, because we have already
 # split by time.
 
 
-# %%
+# %% slideshow={"slide_type": "-"}
 def batches(samples, size=128):
     dataset = tf.data.Dataset.from_tensor_slices(samples)
     return dataset.shuffle(len(dataset)).batch(size, drop_remainder=True)
 
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Our `first_try` is the MLP, with dropout. Its samples are `train` and `valid`.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The ordinary workflow
@@ -522,6 +605,13 @@ history = first_try.fit(
     data, epochs=30, validation_data=held_out, callbacks=callbacks, shuffle=False, verbose=0
 )
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Stop when the validation loss stops falling, and save the best epoch.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Nothing here comes from the course's package. Ask why `shuffle=False` is right: the data set
+# shuffles itself. `jit_compile` and `steps_per_execution` only make training quicker.
+
 # %% [markdown]
 # Two arguments make `fit` quick. `jit_compile` compiles the training step to machine code, and
 # `steps_per_execution` runs many mini-batches (here, an epoch) before returning to Python.
@@ -539,6 +629,11 @@ plt.locator_params(axis="x", integer=True)
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # No. The validation years are harder for seasonal naive too, which fits nothing. Overfitting shows
 # when the gap *grows*.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A gap between the curves is easily read as overfitting, but these curves come from different
+# years. Ask how to check that: score a model with no weights on both periods. Then have the room
+# point to the epoch that the checkpoint kept.
 
 # %% [markdown]
 # `ModelCheckpoint` saved the best epoch. The reloaded model should repeat the lowest validation loss.
@@ -581,9 +676,14 @@ def fit_network(samples, kind, epochs=10, rate=0.01, decay=0.5, seed=0, **design
 # Our entry, also chosen on validation, is an **ensemble**: the mean forecast of the MLP and the
 # encoder-decoder.
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The networks use the best recipe of the search: weight decay, and a learning rate that falls to
+# zero over ten epochs.
+
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Take a vote on the order of the models before showing the result. Most students expect the
-# encoder-decoder to win.
+# Take a vote on the order of the models before showing the result. The encoder-decoder is the
+# tempting choice, as the most elaborate. Ask why we may now train on the validation years: they
+# have made their choices, and this recipe needs no early stopping.
 
 # %%
 test = make_samples(test_origins)
@@ -603,7 +703,7 @@ forecasts["ensemble"] = (forecasts["MLP"] + forecasts["encoder-decoder"]) / 2
 errors = {name: errors_of(forecast, test) for name, forecast in forecasts.items()}
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ### Up the ladder
+# ### Eight forecasts of the test years
 
 # %% slideshow={"slide_type": "-"} alt="Test MAE of eight forecasts. Seasonal naive is above 400 riders, SARIMA and ridge are far lower, and the trees and the networks are lower again and close together."
 mae = pd.Series({name: error.mean() for name, error in errors.items()})
@@ -613,6 +713,11 @@ ax.invert_yaxis()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The networks are far ahead of the linear models. The trees are close.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read the bars from the top, and compare them with the vote. Ask what we would have concluded with
+# only seasonal naive and SARIMA as rivals: a great victory for the LSTM. The lowest five bars are
+# too close to rank by eye.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Could the lead be luck?
@@ -625,9 +730,9 @@ ax.invert_yaxis()
 # A lead of more than two standard errors is hard to explain by luck.
 
 # %% [markdown]
-# A regression on a constant estimates a mean, and `cov_type="HAC"` asks for Newey-West. The standard
-# error covers the luck of these two years. It leaves out the luck of the seed: pass another `seed` to
-# `fit_network` to see that.
+# A regression on a constant estimates a mean, and `cov_type="HAC"` asks for Newey-West. The
+# standard error covers the luck of these two years. It leaves out the luck of the seed: in the
+# notebook, another `seed` for `fit_network` shows that.
 
 
 # %%
@@ -648,7 +753,13 @@ over_trees = pd.DataFrame(
 over_trees.round(1)
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# **The ensemble and the trees tie.** Single networks are a little behind.
+# A negative lead favours the trees. **The ensemble and the trees tie.** Single networks are a
+# little behind.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room divide each lead by its standard error. Ask why we may not now tune the networks
+# until they win: the test years would then have chosen the model. A tie means that these two years
+# cannot separate the models, not that they are equal.
 
 # %% [markdown]
 # On the validation years the ensemble was ahead of these trees, by less than two standard errors.
@@ -687,7 +798,14 @@ def draw_forecast(station="clark_lake", week=14):
 nnts.slider(draw_forecast, station=list(riders.columns), week=(0, 102, 1))
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Both learned models expect Thanksgiving, and the quiet Friday after it.
+# At Clark/Lake in November 2014, both learned models expect Thanksgiving, and the quiet Friday
+# after it.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how the models knew about the Friday, which is no federal holiday: a column marks the day
+# after a major one, and they see earlier years. Then move to an ordinary week, where seasonal naive
+# is hard to tell from the others. One well-chosen picture shows how a model wins, and never whether
+# it does.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 3 (code): where do the errors fall?
@@ -780,6 +898,11 @@ ablations.round(1)
 # %% [markdown] slideshow={"slide_type": "-"}
 # **Nonlinearity explains the gain.** Recurrence adds nothing that we can measure.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for a guess at the largest row before you show the table. The LSTM is easily given the credit,
+# yet the MLP matches it, because the lag features leave it little to remember. The middle row's
+# errors are larger only because that station is the busiest.
+
 # %% [markdown]
 # The lag features already summarise the past, which leaves the LSTM little to remember. The other
 # stations may help a little, but ten years of one station are already many samples. Short series have
@@ -803,6 +926,14 @@ assert -0.02 < share["more series (at Clark/Lake)"] < 0.08
 laser = nnts.load("santafe_laser")
 nnts.plots.series(laser.iloc[:1000], "intensity", "step")
 plt.gca().lines[0].set_linewidth(0.8)
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The swings grow, and then collapse. The hard part is to foresee when.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask whether a linear model could produce this shape. Its swings could grow or shrink, but could
+# not collapse because they had grown large. Notice also how little there is to learn from: only
+# three collapses.
 
 # %% [markdown]
 # The swings grow and collapse. Here we build no features: a linear autoregression, an MLP and an LSTM
@@ -844,6 +975,9 @@ for kind in ("MLP", "LSTM"):
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Error by horizon, from two seeds
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Each model reads the last 25 values, and has its forecasts fed back, from 180 origins.
+
 # %% slideshow={"slide_type": "-"} alt="Normalised MSE against horizon. The MLPs and LSTMs start far below the autoregression, and their errors grow until they reach it."
 colours = nnts.plots.INK, nnts.plots.BLUE, nnts.plots.ORANGE
 for (name, curves), colour in zip(nmse.items(), colours, strict=True):
@@ -856,6 +990,11 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # For some 50 steps both networks are far ahead of the linear model, and **the MLP does as well as the
 # LSTM**. In a chaotic system small errors grow, so in the end none beats the mean, which scores 1.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask which of the two explanations in the section's title survives. The MLP has no state, so the
+# gain over the autoregression comes from nonlinearity. The rise at long horizons is no fault of
+# training: chaos enlarges any error, however small.
 
 # %% tags=["claim"]
 early, late = (
@@ -874,10 +1013,15 @@ assert early["MLP"] < 1.3 * early["LSTM"] and min(late.values()) > 0.8
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # The test data chose that model. Ask for all the seeds, many origins, and an MLP on the same window.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# There are two faults, and finding the first tends to end the search. One is the choice of a seed
+# by its test score, and the other is the credit given to memory without an ablation. Ask how the
+# colleague could have chosen a seed honestly: on a validation stretch before step 1001.
+
 # %% [markdown]
 # ## Your own project
 #
-# `practice` holds the riders up to August 2012, and `holiday_flag` marks the major holidays.
+# The last exercise uses the years before the validation period.
 
 # %%
 practice = riders[: mondays[valid_start]].iloc[:-1].copy()
@@ -886,10 +1030,11 @@ holiday_flag = calendar["major"][practice.index]
 # %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 5 (build): next week, from any day
 #
-# Cut windows from each station of `practice`, and build, compile and train one `my_model` for all.
+# `practice` holds the riders up to August 2012, and `holiday_flag` marks the major holidays. Cut
+# windows from each station, and build, compile and train one `my_model` for all.
 #
-# - **Input** `(n, 28, 3)`: for each of the last 28 days, the riders divided by their mean over those
-#   days, the holiday flag, and the flag of seven days later.
+# - **Input** `(n, 28, 3)`: for each of the last 28 days, the riders divided by their mean over
+#   those days, the holiday flag, and the flag of seven days later.
 # - **Output** `(n, 7)`: the next seven days' riders, divided by the same mean.
 #
 # On two later years, your MAE must be at least 25% below that of seasonal naive.
@@ -960,6 +1105,11 @@ def exercise_5(my_model):
 
 # %% [markdown] tags=["answer"]
 # A GRU that reads a week at each step passes too. If your training loss was almost zero, suspect a leak.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room draw one window of 35 days before anyone writes code. Ask why the flag of seven days
+# later is allowed: the calendar is known ahead. The subtle leak is to divide by the mean of all 35
+# days, which includes the targets.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways

@@ -39,6 +39,9 @@ from nnts_course.networks.likelihoods import gaussian_nll, mixture_nll, student_
 #
 # Our series $y_t$ is the index's daily **return**: roughly its percentage change.
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# We train on 1999–2008, shown here, and hold out 2009–12.
+
 # %% [markdown]
 # More exactly, it is 100 times the change in the log of the closing price. We train on 1999–2008 and
 # score on 2009–12. The later years are kept for the next lesson.
@@ -58,25 +61,60 @@ plt.show()
 # The best point forecast is a flat line near zero. What changes is the **spread**: the constant
 # interval is far too wide in 2005, and far too narrow in 2008.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask whether the band is wrong, given that it holds about 95% of all these days. It is right on
+# average, and wrong in almost every single year. A better point forecast would not help, since what
+# can be forecast here is the size of a move.
+
 # %% tags=["claim"]
 outside = train.abs() > 1.96 * train.std()
 assert outside["2005"].mean() == 0 and outside["2008"].mean() > 0.15
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ## Regression is density estimation
 #
-# A full forecast is a density $p_t(y)$ for $y_t$, given the past. Maximum likelihood minimises the
-# mean of $-\log p_t(y_t)$, the **negative log-likelihood** (NLL). For a Gaussian with mean
-# $\hat{y}_t$ and standard deviation $\sigma$,
+# A full forecast is a density $p_t(y)$ for $y_t$, given the past. The **likelihood** of $n$ values
+# is the product of these densities. We take its logarithm, and then change the sign and average:
 #
-# $$-\log p_t(y_t) = \tfrac12 \log 2\pi + \log \sigma + \frac{(y_t - \hat{y}_t)^2}{2\sigma^2} .$$
+# $$\begin{aligned}
+# p(y_1, \dots, y_n) &= p_1(y_1)\, p_2(y_2) \cdots p_n(y_n) \\
+# \log p(y_1, \dots, y_n) &= \sum_t \log p_t(y_t) \\
+# \text{NLL} &= -\frac1n \sum_t \log p_t(y_t)
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# Maximum likelihood minimises this mean **negative log-likelihood** (NLL). It has one term for each
+# sample, so it can be a loss.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask whether the product assumes that the days are independent. It does not, because each factor is
+# conditional on all that came before. Neither the logarithm nor the division moves the best
+# weights, and the minus sign turns a maximum into a minimum.
+
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
+# ### From the likelihood to squared error
 #
-# With $\sigma$ constant, only the last term depends on the weights. **Squared error is the Gaussian
-# likelihood with a constant variance.**
+# Take a Gaussian with mean $\hat{y}_t$ and standard deviation $\sigma$, and write
+# $e_t = y_t - \hat{y}_t$:
+#
+# $$\begin{aligned}
+# p_t(y_t) &= \frac{1}{\sqrt{2\pi}\, \sigma} \exp\Big(-\frac{e_t^2}{2\sigma^2}\Big) \\
+# -\log p_t(y_t) &= \tfrac12 \log 2\pi + \log \sigma + \frac{e_t^2}{2\sigma^2} \\
+# \text{NLL} &= \tfrac12 \log 2\pi + \log \sigma + \frac{\text{MSE}}{2\sigma^2}
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# With $\sigma$ constant, only the mean squared error (MSE) depends on the weights. **Squared error
+# is the Gaussian likelihood with a constant variance.**
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room take the logarithm, and then the mean over the days. Ask at which row we used that
+# sigma is constant: only the last. The middle row is therefore the loss for a network that
+# forecasts its own sigma.
 
 # %% [markdown]
-# The likelihood of a series is the product of these one-step densities, so we need not assume that the
-# values are independent. Here is the formula in the course's package, where `_aligned` only checks
+# Each density is conditional on the past, so the product does not assume that the values are
+# independent. Here is one day's Gaussian NLL in the course's package, where `_aligned` only checks
 # types and shapes.
 
 # %%
@@ -120,8 +158,14 @@ def draw_densities(sigma=1.3, scale=0.9, nu=3):
 
 nnts.slider(draw_densities, sigma=(0.5, 3.0, 0.1), scale=(0.5, 2.0, 0.1), nu=(1, 30, 1))
 
-# %% [markdown] slideshow={"slide_type": "fragment"}
-# To a Gaussian a crash is almost impossible, so one such day can dominate the fit.
+# %% [markdown] slideshow={"slide_type": "-"}
+# Only the $t$ follows the tails of the returns (left). To a Gaussian a crash is almost impossible,
+# so one such day can dominate the fit (right).
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The left axis is logarithmic, which turns the Gaussian into a parabola. Ask for a sigma that fits
+# both the peak and the tails, and try it: there is none. The scale of the t is easily mistaken for
+# its standard deviation, which is larger.
 
 # %% [markdown]
 # The variance of the $t$ is $s^2 \nu / (\nu - 2)$ when $\nu > 2$, so its scale is *not* its standard
@@ -133,12 +177,12 @@ print(inspect.getsource(student_t_nll))
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 1 (pencil): the best constant spread
 #
-# A model leaves the residuals $1, -1, 1, -5$. Differentiate the mean Gaussian NLL with respect to
-# $\sigma$. Which $\sigma$ minimises it, and what is the mean NLL there?
+# A model leaves the residuals $1, -1, 1, -5$. Differentiate the mean Gaussian NLL,
+# $\frac12\log 2\pi + \log\sigma + \text{MSE} / 2\sigma^2$, with respect to $\sigma$. Which $\sigma$
+# minimises it, and what is the mean NLL there?
 
 # %% [markdown] tags=["hint"]
-# With MSE for the mean squared residual, the mean NLL is
-# $\frac12\log 2\pi + \log\sigma + \text{MSE} / 2\sigma^2$.
+# The MSE is the mean of the four squares, and does not depend on $\sigma$.
 
 # %% tags=["stub"]
 best_sigma = ...
@@ -166,6 +210,10 @@ def exercise_1(best_sigma, best_nll):
 # the NLL is $\frac12\log 2\pi + \frac12 + \log\text{RMSE} = 2.39$: ranking such models by NLL is
 # ranking them by RMSE.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# An answer of 7 is the variance. Ask what sigma would be without the last residual: 1, so a single
+# day has more than doubled it. That is the Gaussian's sensitivity to outliers, in numbers.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Let the parameters depend on the past
 #
@@ -175,6 +223,14 @@ def exercise_1(best_sigma, best_nll):
 # %% slideshow={"slide_type": "-"} alt="The past feeds hidden units, which feed three outputs: the mean through a linear activation, the scale and the degrees of freedom through softplus. Together they define a density."
 heads = {r"$\hat{y}_t$": "linear", "$s_t$": "softplus", r"$\nu_t$": "softplus"}
 nnts.diagrams.density_network(heads, "density\n$p_t(y)$")
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# For Student's $t$ there are three outputs: the centre, the scale and the degrees of freedom.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask where the targets for the scale come from. There are none: the data hold one return a day, and
+# the loss alone tells each output what to be. Then ask which of the three outputs may be negative,
+# which is only the first.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### From raw outputs to a loss
@@ -191,6 +247,10 @@ def positive(raw):
 def gaussian_loss(y, out):
     return gaussian_nll(y[:, 0], out[:, 0], positive(out[:, 1]))
 
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `gaussian_nll(y, mean, sigma)` is one day's NLL. A **$t$ network** has the NLL of the $t$ in its
+# place, and a third output.
 
 # %% [markdown]
 # A Keras loss is any function of the targets and the outputs, and the two need not have the same
@@ -221,6 +281,9 @@ X_train.shape, y_train.shape
 #
 # Only the loss and the number of outputs are new. `evaluate` returns the log score.
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The two inputs are the log of the mean absolute return over the last 5 days, and the last 22.
+
 # %% slideshow={"slide_type": "-"}
 keras.utils.set_random_seed(0)
 first = keras.Sequential([keras.Input((2,)), keras.layers.Dense(4, "tanh"), keras.layers.Dense(2)])
@@ -232,6 +295,11 @@ first.fit(
 first_score = first.evaluate(X_held, held_out.to_numpy()[:, None], verbose=0)
 print(f"log score on 2009–12: {first_score:.2f}")
 
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why the last layer has two units when the target has one column: they are the mean and the raw
+# spread. Keras does not mind, as long as the loss knows which is which. The printed score means
+# nothing until we have baselines.
 
 # %% [markdown]
 # We need many such tiny networks, and `nnts.minimize` trains them faster, by a quasi-Newton method
@@ -295,8 +363,9 @@ plt.show()
 # No: the first falls land outside the fan. It knows only that volatility lasts.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Cover the chart from August on, and ask for the next month's interval. Students tend to credit the
-# network with the timing; have them find the points below the fan first.
+# Cover the chart from August on, and ask for the next month's interval. It is tempting to credit
+# the network with the timing, so have the room find the points below the fan first. The fan opens
+# on the days after them.
 
 # %% tags=["claim"]
 low = pd.Series(ts[0].ppf(0.01), held_out.index)
@@ -352,11 +421,19 @@ nnts.plots.spread(log_score, "log score on 2009–12 (lower is better)")
 # A moving spread helps a great deal, and **the $t$ beats the Gaussian** in every pair. But the
 # networks are only level with the EWMA, and **the hidden units add nothing**.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read the rows in pairs, Gaussian against t, and then from pair to pair. Ask what a report with
+# only the constant baseline would have claimed: that the network is a great advance. One line of
+# smoothing does as well.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Could the gaps be luck?
+
+# %% [markdown] slideshow={"slide_type": "-"}
 # A gap under two standard errors could be luck. These are the Newey-West standard errors of
 # [lesson 09](09_when_lstm_pays.ipynb), which allow for correlated days.
 
-# %%
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 nll = {name: np.mean([-f.logpdf(held_out) for f in runs], 0) for name, runs in forecasts.items()}
 gaps = {}
 for rival in ("constant, t", "EWMA, t", "no hidden units, t"):
@@ -364,6 +441,15 @@ for rival in ("constant, t", "EWMA, t", "no hidden units, t"):
     mean = OLS(gap, np.ones(len(gap))).fit(cov_type="HAC", cov_kwds={"maxlags": 10})
     gaps[f"network, t − {rival}"] = mean.params.item(), mean.bse.item()
 pd.DataFrame(gaps, ["difference", "standard error"]).T.round(3)
+
+# %% [markdown] slideshow={"slide_type": "-"}
+# A negative difference favours the network. Only its gain over the constant density is beyond
+# chance.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room divide each difference by its standard error. Ask why the three seeds could not
+# answer this question: they share the same held-out days, so they show only the luck of training.
+# The standard error measures the luck of the days.
 
 # %% tags=["claim"]
 over_constant, *over_others = (difference / error for difference, error in gaps.values())
@@ -407,6 +493,11 @@ plt.show()
 # The constant Gaussian is too wide on most days. The networks are closer to flat, though even they
 # see more quiet days than they expect.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why a forecast that is too wide gives a hump: nearly every return then falls in the middle of
+# it. The shape is easily read the wrong way round, as if a hump meant a narrow forecast. The dashed
+# line is what calibration would give.
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### Is a flat PIT enough?
 #
@@ -416,6 +507,11 @@ plt.show()
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # It is flat. We also want **sharpness**: forecasts as narrow as calibration allows. A proper score
 # rewards both.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The forecast ignores everything that is known today, so a bad histogram seems certain. But the
+# calm years pile up in the middle and the crises at the ends, and together they are flat. Ask how
+# to expose it: look at the PIT in the order of time.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The PIT must also be independent
@@ -432,8 +528,9 @@ nnts.plots.series(pd.DataFrame(pit_acf, range(1, 31)), "ACF of |PIT − 0.5|", "
 # of chance.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask why we take the distance from one half. The PIT itself would show a wrong mean, and this shows a
-# wrong spread.
+# Ask why we take the distance from one half. The PIT itself would show a wrong mean, and this shows
+# a wrong spread. One or two lags in thirty will leave the band by chance, so look for a run of
+# them.
 
 # %% tags=["claim"]
 assert np.mean(pit_acf["constant, t"] > chance) > 0.9
@@ -459,6 +556,14 @@ ax.set(xlabel="$y - q$ (negative when $q$ is too high)", ylabel="loss")
 ax.legend(loc="upper center")
 plt.show()
 
+# %% [markdown] slideshow={"slide_type": "-"}
+# With $\tau = 0.05$, a quantile that is too high costs 19 times as much as one that is too low.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Start from the symmetric V, which is half the absolute error and finds the median. Ask which way
+# the lopsided loss pushes the forecast: down, away from its steep side. Check the sign of the
+# horizontal axis together, since reversing it turns the 5% quantile into the 95%.
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### Why does that loss find the quantile?
 #
@@ -468,6 +573,11 @@ plt.show()
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Per unit that $q$ rises, each value below adds 0.95 and each value above saves 0.05. They balance
 # when there are 19 values above for every one below, which is at the 5% quantile.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Draw twenty dots on a line, and slide a mark along it from the left. Ask whether moving the lowest
+# dot far down changes the best place for the mark. It does not, for only the numbers on each side
+# count.
 
 # %% [markdown]
 # We give a network 50 outputs, for $\tau = 0.01, 0.03, \dots, 0.99$. Nothing forces them to come out
@@ -489,11 +599,16 @@ quantile_nets = [train_network(X_train, y_train, 50, quantile_loss, seed=s) for 
 #
 # Quantiles have no log score. The **continuous ranked probability score** needs no density:
 #
-# $$\text{CRPS} = \int \big(F_t(v) - \mathbf 1[v \ge y_t]\big)^2\, dv
-# = 2 \int_0^1 L_\tau\big(y_t, F_t^{-1}(\tau)\big)\, d\tau .$$
+# $$\begin{aligned}
+# \text{CRPS} &= \int \big(F_t(v) - \mathbf 1[v \ge y_t]\big)^2\, dv \\
+# &= 2 \int_0^1 L_\tau\big(y_t, F_t^{-1}(\tau)\big)\, d\tau .
+# \end{aligned}$$
 #
 # Here $\mathbf 1[\cdot]$ is 1 if its condition holds, and otherwise 0. The CRPS is proper, has the
 # units of $y$, and for a point forecast is the absolute error.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# So we can score a **quantile network**, with an output for each of 50 values of $\tau$.
 
 # %% [markdown]
 # So twice our quantile loss approximates the CRPS of any model. Beside it we count how often the
@@ -521,6 +636,11 @@ table
 # %% [markdown] slideshow={"slide_type": "-"}
 # The quantile network does about as well as the others. The CRPS hardly separates the $t$ from the
 # Gaussian, since it gives little weight to the tails.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how the constant Gaussian can cover almost exactly 90% of the days, and yet have the worst
+# CRPS. Coverage checks calibration and ignores sharpness. The networks' intervals are all a little
+# too narrow.
 
 # %% [markdown]
 # The networks' 90% intervals are a little too narrow. They hold about 88% of the days, with a standard
@@ -584,8 +704,9 @@ def exercise_2(laplace_nll):
 #
 # Now a series whose truth we know. At each step a fair coin sends it up or down:
 #
-# $$y_t = 0.5\, y_{t-1} \pm 2 + \varepsilon_t, \qquad \varepsilon_t \text{ Gaussian, with standard
-# deviation } 0.5 .$$
+# $$y_t = 0.5\, y_{t-1} \pm 2 + \varepsilon_t .$$
+#
+# The noise $\varepsilon_t$ is Gaussian, with standard deviation 0.5.
 
 # %%
 rng = np.random.default_rng(0)
@@ -601,6 +722,11 @@ before, after = forked[:-1, None], forked[1:, None]  # the first 2,000 pairs are
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # It will forecast the mean, which is 0. But the next value is near $-2$ or $2$, and almost never near 0.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A common guess is that the network will choose one of the two branches. Have the room compute the
+# expected squared error of forecasting 2, and of forecasting 0: about 8 against 4. More units or
+# more data cannot help, since the loss asks for the mean.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The mixture density network
@@ -623,6 +749,11 @@ before, after = forked[:-1, None], forked[1:, None]  # the first 2,000 pairs are
 heads = {"$w_{j,t}$": "softmax", r"$\mu_{j,t}$": "linear", r"$\sigma_{j,t}$": "softplus"}
 nnts.diagrams.density_network(heads, "mixture of\n$k$ Gaussians")
 
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how many outputs two components need, and how many of them are free: six, and five, since the
+# probabilities sum to 1. The outputs describe one forecast, and are not rival forecasts. Components
+# that start alike get the same gradients, so we start their means apart.
 
 # %% [markdown]
 # Components that start alike get the same gradients, and may never separate. So we **start the two
@@ -662,7 +793,9 @@ plt.show()
 # mixture puts its probability where the held-out points are.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# A car that passes a tree on the left or on the right makes the point: the average plan hits the tree.
+# Each vertical slice of a panel is one forecast density. Ask whether the left network is badly
+# trained: no, it is about the best Gaussian there is. A car that can pass a tree on the left or on
+# the right makes the point, for the average plan hits the tree.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### How close to the truth?
@@ -678,6 +811,11 @@ pd.Series(fork_scores).to_frame("held-out log score")
 # %% [markdown] slideshow={"slide_type": "-"}
 # In the long run the truth scores 1.419 and the best single Gaussian 2.142. The mixture networks
 # close nearly all of that gap.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what the gap between the truth and the Gaussian means: about twice the density on what
+# happened. A model may beat the true density by a little on a finite sample, but not in the long
+# run. Only a simulation lets us know how much is left to gain.
 
 # %% tags=["claim"]
 truth = fork_scores["the true density"]
@@ -772,6 +910,11 @@ print(f"NLL of y = 100: {as_written:.1f} as written, {in_logs:.1f} in logs")
 #
 # $$\log \sum_j e^{a_j} = a_{\max} + \log \sum_j e^{a_j - a_{\max}} .$$
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for the exponent of the nearer density: minus half of 99 squared, far below what a computer
+# can hold. Adding a small constant inside the logarithm is the tempting repair. It hides the
+# infinity, but leaves that sample with no gradient.
+
 # %% [markdown]
 # One infinite loss makes the gradient NaN, and one such step ruins every weight. Our `mixture_nll`
 # never forms a density at all. (`_column` lines each observation up with its $k$ means.)
@@ -796,6 +939,14 @@ ax.axvline(0.01, color=nnts.plots.GREY, linestyle="--", label="our floor")
 ax.set(xlabel="standard deviation of the component at 0 (%)", ylabel="mean NLL")
 ax.legend()
 plt.show()
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Training would follow this slope to the left for ever. The floor stops it.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask whether a loss that keeps falling is good news here. It is not: one component has become a
+# spike on the repeated zeros, and the forecast for the other days is no better. Rounded prices and
+# days without sales set the same trap.
 
 # %% [markdown]
 # Training follows this slope until it divides zero by zero. The floor prevents that. Set it well below
@@ -841,8 +992,8 @@ for name, network in {"original": mdns[0], "twin": twin}.items():
 # the empty gap. Average the **densities**, which makes a larger mixture.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Most students find the 24 orders and forget the signs. Ask why averaging was safe in lesson 03: there
-# we averaged forecasts, and a forecast, unlike a label, is identifiable.
+# It is easy to find the 24 orders and forget the signs. Ask why averaging was safe in lesson 03:
+# there we averaged forecasts, and a forecast, unlike a label, is identifiable.
 
 # %% tags=["claim"]
 assert np.allclose(mixture_loss(y, twin(x)), mixture_loss(y, mdns[0](x)), atol=1e-3)
@@ -890,8 +1041,13 @@ right.set_xlabel("last value")
 right.legend(loc="lower center")
 plt.show()
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # The series has no autocorrelation. The network finds the rule, and the noise almost vanishes.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Cover the right panel, and ask whether the left one can be forecast. Its autocorrelations would
+# say no, but they measure only straight-line dependence. The two sigmas in the legend describe the
+# same data, so sigma is not a property of the data alone.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Noise taken for a model

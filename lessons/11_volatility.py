@@ -37,6 +37,8 @@ from nnts_course.networks.likelihoods import gaussian_nll, mixture_nll, student_
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## First sitting: from shocks to GARCH
+#
+# Our series $y_t$ is the daily return of the S&P 500. We train on 1999–2012, and test on 2013–18.
 
 # %% slideshow={"slide_type": "-"} alt="Daily S&P 500 returns from 1999 to 2012. Calm years alternate with volatile ones, and the largest swings come in late 2008."
 returns = 100 * np.log(nnts.load("sp500")).diff().dropna()
@@ -51,6 +53,11 @@ plt.show()
 # A **shock** is the part of a value that nobody could forecast, $\varepsilon_t = y_t - \hat{y}_t$.
 # Here large shocks come in groups. We first let shocks move the next *mean*, and then the next
 # *variance*.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room point out the calm years and the crises. Ask whether a large fall today says
+# anything about tomorrow: little about its direction, and much about its size. With a forecast near
+# zero, the shock is almost the return itself.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Shocks that move the mean
@@ -79,6 +86,11 @@ nnts.diagrams.shock_feedback()
 # which makes it a nonlinear MA(1).
 
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Follow the loop once with a finger, from the forecast through the delay to the subtraction. Ask
+# what the state is: the last forecast, a single number. Despite its name, an MA model is not an
+# average of past values.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The Jordan cell in Keras
 
@@ -97,6 +109,9 @@ class JordanCell(keras.layers.Layer):
         forecast = self.g(last_value - states[0])
         return forecast, [forecast]
 
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# With `units=0`, the network $g$ is one weight and a bias.
 
 # %% [markdown]
 # The whole series goes in as one sequence, of shape `(1, time, 1)`. Models this small are best fitted
@@ -133,6 +148,11 @@ pd.Series(thetas).to_frame("θ")
 # %% [markdown] slideshow={"slide_type": "-"}
 # The cell's one weight agrees with the classical estimate.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why neither estimate is exactly 0.6: both come from the same 1,500 noisy values. Their
+# agreement with each other is the test of our cell. They differ slightly because statsmodels treats
+# the unknown first shock more carefully.
+
 # %% tags=["claim"]
 assert ma_fit.converged and abs(theta - 0.6) < 0.05 and abs(theta - classical_theta) < 0.005
 
@@ -148,7 +168,8 @@ assert ma_fit.converged and abs(theta - 0.6) < 0.05 and abs(theta - classical_th
 # $W = -U$, and our subtraction enforces that.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Many diagrams label an output loop "MA". Ask the room where in such a diagram the shock is computed.
+# Many diagrams label an output loop "MA". Ask the room where in such a diagram the shock is
+# computed. It is computed nowhere, unless the two weights happen to be equal and opposite.
 
 # %% tags=["claim"]
 forecast, gaps = 0.0, []
@@ -180,6 +201,14 @@ for units, seed in nnts.progress([(0, 0)] + [(4, seed) for seed in seeds]):
 ax.set(xlabel="previous shock", ylabel="value, and forecast $g$", xlim=(-3, 3))
 fig.legend(loc="outside right center")
 plt.show()
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The linear cell can only forecast the mean. The hidden units recover the V.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what the lowest possible RMSE is: about 1, the standard deviation of the new shock. The
+# networks never saw the horizontal axis, and had to rebuild the shocks from their own errors. "No
+# autocorrelation" is often taken to mean "nothing to forecast", and here it does not.
 
 # %% [markdown]
 # The linear model can only forecast the mean. The hidden units recover the V, and their held-out RMSE
@@ -214,10 +243,18 @@ def draw_inversion(theta=0.8):
 
 nnts.slider(draw_inversion, theta=(-1.2, 1.2, 0.05))
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # The slider sets $\theta$ on the left. On the right, even the true coefficient never finds the
-# shocks. For a network the factor is minus the slope of $g$, and nothing in training keeps that
-# below 1 in size. Where the product of these slopes grows, the gradient explodes too, as in
+# shocks.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Both panels start from a guess that is wrong by 3. Ask why the error zigzags, and what a negative
+# theta will do: the factor is minus theta, so the zigzag disappears. The series itself is
+# stationary for every theta, and only our estimate of the shocks explodes.
+
+# %% [markdown]
+# For a network, the factor on the mistake is minus the slope of $g$, and nothing in training keeps
+# that below 1 in size. Where the product of these slopes grows, the gradient explodes too, as in
 # [lesson 07](07_backpropagation_through_time.ipynb).
 
 # %% [markdown] tags=["exercise"]
@@ -274,6 +311,11 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "-"}
 # The direction of a move is soon forgotten, but its size is remembered for months. This is
 # **volatility clustering**.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask whether the returns are independent, given the flat curve. They are not, or their squares
+# would be uncorrelated too. Note how far the upper curve reaches, since a window would have to be
+# as long.
 
 # %% tags=["claim"]
 assert abs(acf(train, nlags=100)[1:]).max() < 0.1 and acf(train**2, nlags=100)[1:].min() > 0
@@ -340,12 +382,20 @@ for name, X in nnts.progress(inputs.items()):
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Does a hidden layer improve on ARCH? (optional)
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# All read ten lags. One network sees the squared shocks, and the other their signed values too.
+
 # %% slideshow={"slide_type": "-"} alt="Validation log scores. The network on squared shocks is slightly worse than ARCH. The network that also sees the signed shocks is clearly better than both."
 nnts.plots.spread(windowed, "log score on 2009–12 (lower is better)")
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # On squares alone, hidden units gain nothing. **Squaring the inputs throws the sign away**, and the
 # sign matters.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what the better network knows that the other cannot: whether each shock was a rise or a fall.
+# No number of hidden units can recover what the inputs have lost. Choosing the inputs mattered more
+# here than choosing the model.
 
 # %% tags=["claim"]
 on_squares, with_signs = list(windowed.values())[1:]
@@ -355,15 +405,41 @@ reference = arch_model(shock[:-n_valid], mean="Zero", vol="ARCH", p=10).fit(disp
 alphas = arch_unit.get_weights()[0].ravel()[:0:-1] ** 2
 assert np.allclose(alphas, reference.params.iloc[1:], atol=0.01)
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ## GARCH is a recurrent cell
 #
-# **GARCH**, the generalised ARCH, replaces the window's many weights by feedback:
+# Give ARCH a constant $c$ and an endless window, whose weights fade by a factor $\beta$ a day.
+# Write the same for the day before, multiply it by $\beta$, and subtract:
 #
-# $$\sigma_t^2 = \omega + \alpha\, \varepsilon_{t-1}^2 + \beta\, \sigma_{t-1}^2 .$$
+# $$\begin{aligned}
+# \sigma_t^2 &= c + \alpha\, \varepsilon_{t-1}^2 + \alpha\beta\, \varepsilon_{t-2}^2 + \alpha\beta^2 \varepsilon_{t-3}^2 + \dots \\
+# \beta\, \sigma_{t-1}^2 &= \beta c + \alpha\beta\, \varepsilon_{t-2}^2 + \alpha\beta^2 \varepsilon_{t-3}^2 + \dots \\
+# \sigma_t^2 - \beta\, \sigma_{t-1}^2 &= (1 - \beta)\, c + \alpha\, \varepsilon_{t-1}^2 \\
+# \sigma_t^2 &= \omega + \alpha\, \varepsilon_{t-1}^2 + \beta\, \sigma_{t-1}^2
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# This is **GARCH**, the generalised ARCH, with $\omega = (1 - \beta)\, c$. Feedback has replaced
+# the window's many weights.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# After the second row, have the room strike out the terms that the two rows share. Ask where they
+# have seen this step before: it turns the weighted sum of exponential smoothing into a recursion.
+# Three numbers now describe a window of any length.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### GARCH, unfolded in time
 
 # %% slideshow={"slide_type": "-"} alt="GARCH unfolded over three steps. Each variance receives the last variance with weight beta, the last squared shock with weight alpha, and the constant omega."
 nnts.diagrams.garch_unfolded()
+
+# %% [markdown] slideshow={"slide_type": "-"}
+# Every step uses the same three weights, and passes on one number.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for the weight of a shock on the variance three days later, by following the arrows: alpha
+# times beta squared. The variances in the chain are never observed. They are forecasts, and only
+# the likelihood of the returns can train them.
 
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### Which network is this?
@@ -376,6 +452,11 @@ nnts.diagrams.garch_unfolded()
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # It is one linear unit. Its state is $\sigma_t^2$ and its input is $\varepsilon_{t-1}^2$, with
 # $U = \alpha$, $W = \beta$ and $b = \omega$.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The return is the tempting answer for the input, but the cell reads its squared shock. Ask why
+# there is no tanh: a variance must be positive, and may be very large. Once GARCH is a cell,
+# backpropagation through time can fit it, and we can change any part.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The constant matters
@@ -407,6 +488,11 @@ nnts.slider(draw_garch, alpha=(0.0, 0.2, 0.01), beta=(0.5, 0.9, 0.01))
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Without $\omega$ that level is zero, and the simulated returns die away.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Lower beta, and ask what happens to the volatile periods: they get shorter. Then take alpha plus
+# beta above 1, where no long-run level exists. A constant as small as 0.02 looks safe to drop, and
+# the right panel shows that it is not.
 
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 3 (pencil): one step of GARCH
@@ -444,13 +530,17 @@ def exercise_3(tomorrow, long_run):
 # of $+3$ would have given the same answer.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Before revealing the last sentence, ask whether they would sleep equally well after a 3% rise and a
-# 3% fall. Keep their answer for the news-impact curve.
+# An answer of 2.68, or its root, comes from feeding in the volatility where the variance belongs.
+# Ask whether the room would be equally worried after a 3% rise and a 3% fall. Keep their answer for
+# the news-impact curve.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The GARCH cell in Keras
 #
 # `exp` keeps $\omega$ positive, and the sigmoid keeps $\alpha$ and $\beta$ between 0 and 1.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The argument `k` runs several recursions side by side, for the mixtures later.
 
 # %% [markdown]
 # Raw weights of zero give $\omega = 1$ and $\alpha = \beta = 0.5$. The argument `k` runs several
@@ -523,18 +613,26 @@ pd.DataFrame([ours, published], ["our cell", "published"], columns).map("{:.7g}"
 # Backpropagation through time has reproduced the benchmark of Fiorentini, Calzolari and Panattoni.
 # **The first sitting ends here.**
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room compare the rows digit by digit. Ask why we check before extending: a later gain or
+# loss could otherwise be a bug. Agreement this close needs 64-bit numbers, and the benchmark's own
+# rule for the first variance.
+
 # %% tags=["claim"]
 assert garch_fit.converged and np.allclose(ours[:4], published[:4], rtol=3e-4, atol=0)
 assert abs(ours[4] - published[4]) < 0.01
 
+# %% [markdown] tags=["notebook-only"]
+# If you restart the notebook before the second sitting, run the cells above again.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Second sitting: can a network do better?
 #
-# Run the cells above first. GARCH treats a rise and a fall alike, but in stock markets a fall raises
-# the volatility more. This is the **leverage effect**.
+# GARCH treats a rise and a fall alike, but in stock markets a fall raises the volatility more. This
+# is the **leverage effect**.
 #
-# The **standardised shock** $z_t = \varepsilon_t / \sigma_t$ says how surprising a day was, and keeps
-# its sign.
+# The **standardised shock** $z_t = \varepsilon_t / \sigma_t$ says how surprising a day was, and
+# keeps its sign.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Three classical rivals
@@ -654,6 +752,10 @@ def exercise_4(GJRCell):
 # L2 regularisation pulls it back there.
 
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Even $z_t$ has heavy tails, so we use Student's $t$ as the noise, and add "-t" to a model's name.
+
+
 # %%
 def penalised(n_inputs, n_outputs, **options):
     layer = keras.layers.Dense(n_outputs, kernel_regularizer=keras.regularizers.L2(1e-3), **options)
@@ -665,6 +767,11 @@ def penalised(n_inputs, n_outputs, **options):
 # ### The neural GARCH cell
 #
 # The `correction` layer starts at zero, so the factor starts at 1.
+
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `penalised` makes a `Dense` layer with an L2 penalty, and `typical_start` gives usual GARCH
+# weights.
 
 
 # %% slideshow={"slide_type": "-"}
@@ -909,6 +1016,14 @@ by_model = log_scores(days).groupby("model")
 table = pd.DataFrame({"log score": by_model.mean(), "worst seed": by_model.max()})
 table.loc[[*rivals, *designs]].rename_axis(None)
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Lower is better. A moving variance is by far the largest gain, and the mixtures score best.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for the largest step down the table: it is the first, from a constant variance to GARCH. Then
+# have the room find what heavy tails, the sign and the mixture each add. The lowest row is easily
+# declared the winner, but we have no standard errors yet.
+
 # %% [markdown]
 # Lower is better, and each network's score is a mean over three seeds. A moving variance is by far
 # the largest gain. Heavy tails, the sign and the mixture each add a few hundredths.
@@ -924,7 +1039,7 @@ table.loc[[*rivals, *designs]].rename_axis(None)
 # explains this test, and checks how far it can be trusted.
 
 
-# %% slideshow={"slide_type": "-"}
+# %%
 def diebold_mariano(days, model, rival):
     daily = days.NLL.groupby(["model", "day"]).mean()  # the mean over seeds
     gap = (daily[model] - daily[rival]).to_numpy()
@@ -942,14 +1057,14 @@ luck = pd.DataFrame({" − ".join(pair): diebold_mariano(days, *pair) for pair i
 luck
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The neural cell beats GARCH with the same noise, but NGARCH does slightly better with one extra
-# weight. The mixtures score best, **with or without hidden units**.
+# A negative difference favours the first model. The neural cell beats GARCH, but NGARCH does
+# slightly better with one extra weight. The mixtures score best, **with or without hidden units**.
 
 # %% [markdown]
-# A negative difference favours the first model of the pair. The last row is our ablation: a shape
-# that moves from day to day adds nothing measurable. The gain comes from mixing several variance
-# recursions, an idea of Haas, Mittnik and Paolella. The network was still useful in one way: it
-# showed which curve the data ask for, without our having to guess a formula.
+# The last row is our ablation: a shape that moves from day to day adds nothing measurable. The gain
+# comes from mixing several variance recursions, an idea of Haas, Mittnik and Paolella. The network
+# was still useful in one way: it showed which curve the data ask for, without our having to guess a
+# formula.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Cover the NGARCH rows and ask for a conclusion: "networks win". Then uncover them. A difference of
@@ -1033,8 +1148,8 @@ plt.show()
 # The curves are not smooth, because a longer history also holds different years.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask what else changes along the axis: the 1,300 days begin with the crisis of 2008. Length is not the
-# only possible cause.
+# The right-hand end is the test that we have just seen. Ask what else changes along the axis: the
+# 1,300 days begin just before the crisis of 2008. Length is therefore not the only possible cause.
 
 # %% tags=["claim"]
 means = curve.groupby("model").mean()
@@ -1065,15 +1180,15 @@ against_gjr = {
 pd.concat(against_gjr, axis=1)
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Here none of them beats GJR-t. **One market is one experiment.**
+# A positive difference is a loss to GJR-t, and none of them beats it. **One market is one
+# experiment.**
 
 # %% [markdown]
 # The mixtures, which won on the S&P 500, are clearly behind on both indices. We cannot tell how much of
 # that is due to the market, and how much to the short history.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Positive differences are losses to GJR-t. Ask which model they would choose for a new market with
-# five years of data, and how they would decide.
+# Ask which model the room would choose for a new market with five years of data. GJR-t is the one to beat, and a validation period on that market should decide. The lead on the S&P 500 was significant, but its standard error said nothing about other markets.
 
 # %% tags=["claim"]
 assert len(europe) == 1859
@@ -1101,6 +1216,14 @@ ax.plot(test[test < -value_at_risk], "o", color=nnts.plots.RED, markersize=5, la
 ax.set(xlabel="date", ylabel="S&P 500 return (%)", ylim=(None, 2))
 fig.legend(ncols=3, loc="outside upper center")
 plt.show()
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The VaR widens only after a fall, so some hits come on consecutive days.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# This answers the opening question, day by day. Ask how many hits six years should bring: about 15,
+# one day in a hundred. The VaR is often called the worst possible loss, but it is the smallest loss
+# on those bad days.
 
 # %% [markdown]
 # That answers our opening question: the VaR is under 2% on a calm day, and can pass 5% after large
@@ -1141,17 +1264,18 @@ by_level = {
 pd.concat(by_level, axis=1).round(3)
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# At 1%, GARCH has too many hits, and those of the $t$ models come in clusters. At 5% the mixtures
-# have too few.
+# A p-value below 0.05 counts against a model. At 1%, GARCH has too many hits, and those of the $t$
+# models come in clusters. At 5% the mixtures have too few.
 
 # %% [markdown]
-# The networks' rows are for one seed. A p-value below 0.05 is evidence against the model, and no
-# row passes all four tests comfortably. Too few hits are a fault too: a bank with such a VaR holds
-# more capital than it needs. Among 28 tests, one or two small p-values are expected by chance.
+# The networks' rows are for one seed. No row passes all four tests comfortably. Too few hits are a
+# fault too: a bank with such a VaR holds more capital than it needs. Among 28 tests, one or two
+# small p-values are expected by chance.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Students take few hits for safety: ask what it costs a bank to
-# hold capital against a VaR that is too large.
+# Few hits are easily taken for safety, so ask what a VaR that is too large costs a bank: it holds
+# capital that it does not need. Then ask how the best log score can fail here. The log score judges
+# the whole density, and these tests one quantile.
 
 # %% tags=["claim"]
 one, five = by_level.values()

@@ -44,17 +44,27 @@ FLOW = "flow (10⁸ m³ a year)"
 nnts.plots.series(nile, FLOW)
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Most jumps are undone within a year or two, but the drop near 1898 lasted.
+# This is the river's total flow in each year from 1871 to 1970. Most jumps are undone within a year
+# or two, but the drop near 1898 lasted.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for a forecast of 1971: the last value, the mean of the century, or something between. The
+# last value is right if every jump lasts, and the mean if none does. The lesson finds the best
+# point between those two.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## A state that we never see
 #
 # A **state-space model** has one equation for how the world moves, and one for how we measure it:
 #
-# $$s_t = A\, s_{t-1} + B\, w_t, \qquad y_t = C\, s_t + \varepsilon_t .$$
+# $$\begin{aligned}
+# s_t &= A\, s_{t-1} + B\, w_t \\
+# y_t &= C\, s_t + \varepsilon_t
+# \end{aligned}$$
 #
 # - The **state** $s_t$ is a vector of $d$ numbers, which the matrix $A$ carries forward.
-# - The **shocks** $w_t$ are standard normal. With the matrix $B$, their variance is $Q = B B^\top$.
+# - The **shocks** $w_t$ are standard normal. Multiplied by the matrix $B$, they have variance
+#   $Q = B B^\top$.
 # - The row $C$ reads off what we measure, with a normal error $\varepsilon_t$ of variance $R$.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -66,6 +76,11 @@ nnts.diagrams.state_space()
 # %% [markdown] slideshow={"slide_type": "-"}
 # A shock $w_t$ enters the chain and is passed on. An error $\varepsilon_t$ spoils one measurement
 # and is gone.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for an example of each kind on the Nile: a change of climate, and one wet summer. Have the
+# room trace where each goes in the diagram. No arrow joins one measurement to the next, so they are
+# related only through the states.
 
 # %% [markdown]
 # All shocks and errors are independent. Here $\varepsilon_t$ is only the error of measurement: a forecast
@@ -89,27 +104,55 @@ nnts.diagrams.state_space()
 #
 # $$\hat{y}_t = C h_t, \qquad \sigma_t^2 = C P_t C^\top + R .$$
 
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
+# ### The update is a regression
+#
+# When $y_t$ arrives, we regress the state on the forecast error $e_t = y_t - \hat{y}_t$, the
+# **innovation**:
+#
+# $$\begin{aligned}
+# e_t &= C\,(s_t - h_t) + \varepsilon_t && \text{two causes} \\
+# \operatorname{Var}(e_t) &= C P_t C^\top + R = \sigma_t^2 && \text{independent} \\
+# \operatorname{Cov}(s_t, e_t) &= P_t C^\top && \text{no part from } \varepsilon_t \\
+# K_t &= P_t C^\top / \sigma_t^2 && \text{the slope} \\
+# \operatorname{Var}(K_t e_t) &= K_t \sigma_t^2 K_t^\top = K_t C P_t && \text{explained}
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# The slope $K_t$ is the **Kalman gain**. The fitted value $K_t e_t$ corrects the state's mean, and
+# the variance that it explains is no longer uncertain.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Begin from the slope of a simple regression: a covariance divided by a variance. Ask why the
+# measurement error is in the variance and not in the covariance: it is independent of the state. If
+# the matrices get in the way, set C to 1, and the gain becomes P over P plus R.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Update, then predict
 #
-# The forecast error is called the **innovation**. **Update** by a share $K_t$ of it, the **Kalman gain**,
-# to get the **filtered state**:
+# **Update** by the innovation, to get the **filtered state**:
 #
-# $$K_t = P_t C^\top / \sigma_t^2, \qquad h_t^+ = h_t + K_t\,(y_t - \hat{y}_t), \qquad
-# P_t^+ = P_t - K_t C P_t .$$
+# $$\begin{aligned}
+# h_t^+ &= h_t + K_t\,(y_t - \hat{y}_t) \\
+# P_t^+ &= P_t - K_t C P_t
+# \end{aligned}$$
 #
 # Then **predict**, by sending that through the state equation:
 #
-# $$h_{t+1} = A\, h_t^+, \qquad P_{t+1} = A P_t^+ A^\top + Q .$$
+# $$\begin{aligned}
+# h_{t+1} &= A\, h_t^+ \\
+# P_{t+1} &= A P_t^+ A^\top + Q
+# \end{aligned}$$
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# For the local level, the gain is $K_t = P_t / (P_t + R)$.
 
 # %% [markdown]
-# The update is a regression of the state on the measurement: $K_t$ is their covariance divided by the
-# measurement's variance, and $P_t^+$ is the variance left unexplained. Because everything is jointly
-# normal, this is the exact conditional mean. If the model is true, no forecast has a smaller mean
-# squared error.
+# Because everything is jointly normal, the regression gives the exact conditional mean. If the
+# model is true, no forecast has a smaller mean squared error.
 #
-# For the local level the gain is $P_t / (P_t + R)$. An uncertain state and a precise measurement give a
-# gain near 1, and the reverse a gain near 0.
+# For the local level the gain is $P_t / (P_t + R)$. An uncertain state and a precise measurement
+# give a gain near 1, and the reverse a gain near 0.
 
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 1 (pencil): one step of the filter
@@ -186,6 +229,11 @@ nnts.slider(draw_filter, ratio=[0, 0.001, 0.01, 0.03, 0.1, 0.3, 1, 10, 100])
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # A ratio of 0 gives the mean of the past, and a huge one the naive forecast.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Move to both ends first, and have the room name each forecast before you read the caption. Then
+# look for the smallest RMSE, which is near a ratio of 0.1. Ask why doubling both variances changes
+# no forecast: the gain depends only on their ratio, though the intervals would widen.
 
 # %% tags=["claim"]
 assert np.allclose(local_level(nile, 0, 1)["h"], nile.expanding().mean().iloc[:-1])
@@ -283,6 +331,11 @@ pd.DataFrame(variances, ["R", "Q"]).round().astype(int)
 # %% [markdown] slideshow={"slide_type": "-"}
 # The estimate of the passing noise's variance is ten times that of the lasting change.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask which of the two numbers answers the opening question: their ratio. Gradient descent through
+# the cell and the classical library reach the same maximum of the same likelihood. A ratio of ten
+# in variance is only about three in the size of a typical jump.
+
 # %% [markdown]
 # At equal variances the two filters also agree step by step, apart from a trace of the diffuse start.
 
@@ -316,6 +369,9 @@ assert np.allclose(ours["sigma"] ** 2, same_start.forecasts_error_cov[0, 0, 1:],
 # 1.92 of its top form a 95% interval.
 #
 # The **Kalman smoother** estimates each year's level from the whole record, later years included.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# We also fit a second model, in which the level may step down once, after 1898.
 
 # %% [markdown]
 # So a smoother describes the past, and must never be used to forecast. We also fit a second model, in
@@ -378,6 +434,11 @@ assert with_break.params[1] < 0.01 * Q and with_break.params[2] < -200
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # It can only predict. For the local level $h_t$ stays where it is, and $P_t$ grows by $Q$ a year.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Filling the gap with zeros or by interpolation is the natural first idea. Ask what the filter
+# would then believe: that it had seen real measurements, so its variance would shrink. A missing
+# value is simply a gain of zero.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The filter bridges the gaps
 
@@ -392,6 +453,11 @@ nnts.plots.forecast(gappy, table, actual=nile[gappy.isna()], ylabel=FLOW)
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Nothing was filled in. The band widens through each gap, and tightens when the data return.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The values in the gaps are drawn, but the filter never saw them. Ask why the band widens so
+# slowly: most of its width is measurement noise, which does not add up over the years. A forecast
+# many steps ahead is the same computation, with the gap at the end.
 
 # %% [markdown]
 # A window network would lose every sample that touches a gap. Our loss skips only the missing targets,
@@ -469,6 +535,11 @@ nnts.plots.series({"with gaps": gain_with_gaps, "full record": gain}, "gain", ax
 # It reaches 0.267 within about ten years. After a gap the state is uncertain, so the first new
 # measurement gets more than twice that weight.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why the first gain is about one half: the first two measurements are almost equally good
+# evidence of the level. Then ask why it jumps after a gap. This whole figure could be drawn from
+# the two variances and the places of the gaps, without one value of the flow.
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### What is left of the filter?
 #
@@ -478,18 +549,31 @@ nnts.plots.series({"with gaps": gain_with_gaps, "full record": gain}, "gain", ax
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # It is $h_{t+1} = K y_t + (1 - K)\, h_t$: the simple exponential smoothing of lesson 06.
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] slideshow={"slide_type": "notes"}
+# If nobody recognises it, rename the gain alpha. Ask what the filter adds to lesson 06: a model
+# under which smoothing is the best forecast, and a meaning for its parameter. A large alpha says
+# that most of a jump lasts.
+
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ### Freeze the gain
 #
-# For any $A$ and $C$, with a constant gain $K$ and $x_t = y_{t-1}$, updating and predicting become
-# one line:
+# For any $A$ and $C$, with a constant gain $K$ and $x_t = y_{t-1}$, the two steps become one:
 #
-# $$h_t = \underbrace{A K}_{U}\, x_t + \underbrace{(A - A K C)}_{W}\, h_{t-1}, \qquad
-# \hat{y}_t = C h_t .$$
-#
-# This is an **Elman network with the identity as its activation**.
+# $$\begin{aligned}
+# h_t &= A\, h_{t-1}^+ && \text{predict} \\
+# &= A\, \big(h_{t-1} + K (x_t - C h_{t-1})\big) && \text{update} \\
+# &= \underbrace{A K}_{U}\, x_t + \underbrace{(A - A K C)}_{W}\, h_{t-1} && \text{collect}
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# With $\hat{y}_t = C h_t$, this is an **Elman network with the identity as its activation**.
 #
 # For the local level, $U = K$ and $W = 1 - K$: **simple exponential smoothing**, with $\alpha = K$.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Let the room collect the terms before you show the last row. Ask what has been lost: the variance
+# P, and with it the intervals and the handling of gaps. For the local linear trend the same algebra
+# gives Holt's method, as in lesson 06.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A one-unit `SimpleRNN` becomes the filter
@@ -518,8 +602,9 @@ assert apart.loc[1891:].max() < 3 and apart.iloc[-1] < 1e-6 and apart.iloc[0] > 
 assert np.allclose(smoothed, pd.Series([0, *nile.iloc[:-1]]).ewm(alpha=K, adjust=False).mean()[1:])
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Let them derive the one line: put h + K(x - Ch) inside A(...), and collect the terms in h.
-# For the local linear trend the same algebra gives Holt's method, as in lesson 06.
+# This network was not trained: we set its two weights from the gain. Ask why its early error fades,
+# and how fast: each year multiplies it by one minus the gain. The filter avoids that error by
+# taking the first measurement as the level.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 3 (pencil, then code): the steady gain
@@ -596,6 +681,11 @@ plt.show()
 # The dots are the data. However long we watch them, $h_t$ never converges to $s_t$. The band
 # $h_t \pm 1.96 \sqrt{P_t}$ says how far off it may be; an Elman network has no such band.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask whether a million more years would close the gap between the two lines. They would not, since
+# every year brings a new shock. The dots often lie outside the band, which is no fault, and is the
+# subject of the next exercise.
+
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 4 (interpretation): whose interval?
 #
@@ -606,6 +696,11 @@ plt.show()
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Only about 70% of the time. It is an interval for the level $s_t$. One for $y_t$ needs
 # $\sigma_t^2 = P_t + R$, and is nearly twice as wide.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The answer "95%" overlooks the measurement error. Have the room compute both standard deviations,
+# about 74 and 144, and then how many of the second fit in the half-width: about one. It is the
+# difference between a confidence interval and a prediction interval in regression.
 
 # %% tags=["claim"]
 half_width = 1.96 * np.sqrt(tracked["P"])
@@ -653,7 +748,13 @@ fig.colorbar(dots, label="value at $t - 2$")
 plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Each colour follows its own cosine (left), and noise blurs them all (right).
+# In the hidden values (left), each colour follows its own cosine. In the measurements (right),
+# noise blurs them all.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what the best forecast from the last value alone would be: the middle of a wide band. The
+# colour shows that the width is not noise, but the value before. On the right, even two lags are
+# measured badly, so older ones still help.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Learn the filter
@@ -663,6 +764,11 @@ nnts.diagrams.deep_transition()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The **deep cell** has one hidden layer to update the state, and another to forecast from it.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask whether one tanh unit can rise and then fall as its input grows. It cannot, so a small Elman
+# state cannot follow a cosine. This is depth within one step, and differs from stacking two
+# recurrent layers, which gives two states.
 
 # %% [markdown]
 # An Elman network is nonlinear too, but each of its state units is a single neuron. It can rise
@@ -700,6 +806,9 @@ class DeepCell(keras.layers.Layer):
 # - **Told the true system:** an extended Kalman filter and a particle filter.
 #
 # We train on 4,000 steps, and test on the next 2,000.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# In a name, the number is the size of the state. A *read-out* is a hidden layer after the state.
 
 # %% [markdown]
 # The number after a recurrent network's name is the size of its state. A *read-out* is a hidden
@@ -795,6 +904,11 @@ nnts.plots.spread(rmse, "test RMSE, one step ahead")
 # %% [markdown] slideshow={"slide_type": "-"}
 # A curve alone is as poor as a memory alone.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Start at the particle filter, which shows about how well anyone could do. Ask why the EKF is
+# behind it, though it knows the system: it treats the cosine as a straight line. The networks were
+# told nothing, and the best of them come close.
+
 # %% [markdown]
 # The three best networks have both, and come within about 15% of the particle filter without being told
 # the system. The EKF is told, but falls short of the particles too: it treats the cosine as a straight
@@ -820,9 +934,10 @@ pd.DataFrame(gaps, ["extra MSE", "in standard errors"]).T.round(3)
 # or a plain window, does about as well or better. **Depth lets the state stay small.**
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# We chose this system so that memory matters, and eight lags hold nearly all of it. Ask what kind of
-# system would defeat the window. Warn them that the cell's two numbers are not estimates of the state:
-# any rescaling, undone by the next layer, forecasts just as well.
+# We chose this system so that memory matters, and eight lags hold nearly all of it. Ask what would
+# defeat the window: a state that changes slowly, under heavy noise. The cell's two numbers are not
+# estimates of the true state, since any rescaling, undone by the next layer, forecasts just as
+# well.
 
 # %% tags=["claim"]
 typical = pd.Series({name: np.median(scores) for name, scores in rmse.items()})
@@ -851,8 +966,7 @@ assert floor < typical["EKF, true system"] < typical["linear Kalman filter"]
 # Some of today's networks for very long sequences keep the recurrence
 # **linear** and its matrix **diagonal**, so that each unit has one recurrent weight $\lambda$:
 #
-# $$h_t = \lambda\, h_{t-1} + U x_t \qquad \Longrightarrow \qquad
-# h_t = \sum_{k=0}^{t-1} \lambda^k\, U x_{t-k} .$$
+# $$h_t = \lambda\, h_{t-1} + U x_t = \sum_{k=0}^{t-1} \lambda^k\, U x_{t-k} .$$
 #
 # The sum is a convolution. It can be computed for all $t$ at once, with no loop over time.
 
@@ -936,6 +1050,11 @@ pd.DataFrame({"LRU": lru_rmse, "deep cell": rmse["deep cell 2, read-out"]}).rena
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # On the cosine system its test RMSE is close to the deep cell's.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how a linear recurrence can follow a cosine. It does not: it only stores the past, and the
+# layers after it supply the curve. Three seeds on one series show that the two are close, and not
+# which is better.
 
 # %% [markdown]
 # With no activation in the loop, the gradient over $k$ steps is exactly $\lambda^k$, so a modulus

@@ -39,6 +39,11 @@ genome = nnts.load("phage_lambda")
 dna = np.array(["ACGT".index(letter) for letter in genome])
 print(genome[:24], dna[:24], sep="\n")
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for the mean of this series, and let the room object. Any other numbering of the four letters
+# would be as good, so a method that adds or subtracts the codes is wrong. That rules out squared
+# error and the autocorrelation.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Text and prices as symbols
 #
@@ -53,6 +58,11 @@ updown = (np.diff(nnts.load("sp500")) > 0).astype(int)
 print(len(letters), "different characters:", text[:12])
 print("S&P 500, where 1 is up:", updown[:12])
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what the up-or-down series has lost: the sizes, and so the volatility clustering of lesson 11.
+# Quantising is a choice about what to forecast. The text is cut to the length of the genome, so
+# that we can compare the two fairly.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A laser in four symbols
 #
@@ -65,7 +75,15 @@ low, high = np.quantile(change[:6000], [0.1, 0.9])
 laser = np.digitize(change, [low, 0, high])
 laser[130:150]
 
-# %% slideshow={"slide_type": "slide"} alt="The laser's changes oscillate with a period of about eight steps and grow, then collapse and start again. Three horizontal lines cut them into symbols 0 to 3."
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room read the rhythm in the printed symbols: up, up, down, down. Ask why the cuts come
+# from the early part alone. They are fitted quantities, so taking them from the whole series would
+# be a leak.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Three cuts make four symbols
+
+# %% slideshow={"slide_type": "-"} alt="The laser's changes oscillate with a period of about eight steps and grow, then collapse and start again. Three horizontal lines cut them into symbols 0 to 3."
 steps = np.arange(130, 250)
 fig, ax = plt.subplots()
 ax.plot(steps, change[steps], color=nnts.plots.GREY, linewidth=1)
@@ -79,6 +97,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The symbols forget the exact sizes, but keep the rhythm, the growth and the collapse.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how the symbols show that the swings are growing: the outer two appear, and become more
+# frequent. Then ask what more cuts would bring. They would keep more detail, but each pattern would
+# occur less often.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Forecasts are scored in bits
@@ -94,9 +117,10 @@ plt.show()
 # ## Markov chains
 #
 # A **Markov chain of order $p$** is the autoregression of symbols. It looks at the last $p$ of
-# them, the **context** $c$, and counts how often each symbol $a$ has followed it, $N(c, a)$:
+# them, the **context** $c$. If $c$ has occurred $N(c)$ times, and the symbol $a$ has followed it
+# $N(c, a)$ times, then
 #
-# $$P(a \mid c) = \frac{N(c, a) + 1/A}{N(c) + 1}, \qquad N(c) = \sum_a N(c, a) .$$
+# $$P(a \mid c) = \frac{N(c, a) + 1/A}{N(c) + 1} .$$
 #
 # We have added one imaginary observation, shared equally among the symbols.
 
@@ -138,12 +162,20 @@ def exercise_1(chance_of_t, cost_of_t):
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # The probability is $0.25 / 8 = 1/32$, and the cost is 5 bits, against 2 for a uniform guess.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what T would cost without the imaginary observation: infinitely many bits, however good the
+# other forecasts were. An answer of 1/11 adds a whole observation to each symbol, which is another
+# common rule. A cost of 3.47 used the natural logarithm.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Give each time a context
+
+# %% [markdown] slideshow={"slide_type": "-"}
 # A model has two jobs. The first is to give each time $t$ a context, as a whole number that
 # depends only on the symbols *before* $t$.
 
 
-# %%
+# %% slideshow={"slide_type": "-"}
 def markov_contexts(y, order):
     """For each time, a number that stands for the `order` symbols before it."""
     symbols, numbers = y.tolist(), {}
@@ -153,6 +185,14 @@ def markov_contexts(y, order):
 
 markov_contexts(np.array([0, 1, 1, 0, 1, 1, 0]), order=2)
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The first two pasts are too short. Then come 01, 11 and 10, and 01 and 11 again.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room write the context above each of the seven symbols. Ask why the slice stops before t:
+# otherwise the context would hold its own answer. Every model in this lesson differs only in how it
+# gives out these numbers.
+
 # %% [markdown]
 # The first two pasts are too short. Then come the contexts 01, 11 and 10, and 01 and 11 again.
 #
@@ -160,7 +200,11 @@ markov_contexts(np.array([0, 1, 1, 0, 1, 1, 0]), order=2)
 # the series that it is given, and is scored on the rest.
 
 
-# %%
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Count on the first four fifths, and score the rest
+
+
+# %% slideshow={"slide_type": "-"}
 def early(values):
     return values[: 4 * len(values) // 5]
 
@@ -218,8 +262,9 @@ assert np.allclose(
 )
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Before showing the figure, ask for the best order for English. Guesses are usually 5 or more.
-# They describe the language; the answer describes the amount of data.
+# Before showing the figure, ask for the best order for English. A guess of 5 or more describes the
+# language, and the answer describes the amount of data. Then ask why DNA returns to two bits: a new
+# context gets a uniform guess.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Long contexts only where they help
@@ -290,6 +335,11 @@ for ax, word in zip(axes, ["GATTAG", "CGATAG"], strict=True):
 # %% [markdown] slideshow={"slide_type": "-"}
 # Both words have the ending, or **suffix**, TAG. Both walks finish in the shaded cell.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Draw the first walk on the board, half way to a corner at each letter. Ask where the start has
+# gone after six letters: its effect has been halved six times. The walks end near each other, but
+# not at one point, so the older letters are still recorded.
+
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 2 (pencil): walk the line
 #
@@ -322,6 +372,11 @@ def exercise_2(positions):
 # At 0.75, 0.375, 0.6875 and 0.34375. In binary the last is 0.01011: the symbols themselves,
 # **newest first**, and then a 1 left over from the start.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Halving a binary number moves its digits one place to the right, and the new symbol fills the
+# first place. Ask how many symbols one 64-bit number can remember in this way: about 53. The order
+# is easily reversed, but the newest symbol has the largest weight.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Every suffix has an address
 
@@ -331,8 +386,33 @@ for depth, ax in enumerate(axes, 1):
     nnts.diagrams.symbol_square(ax, "ACGT", square, depth)
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The last letter picks a quarter, the one before it a quarter of that, and so on. Pasts that share
-# their last $p$ symbols lie within $\rho^p$ of each other along each axis.
+# The last letter picks a quarter, the one before it a quarter of that, and so on.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room find TAG in three moves: the quarter of G, then of A within it, then of T. Ask which
+# model uses the middle grid as its contexts: the Markov chain of order 2. The picture holds the
+# chains of every order at once.
+
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
+# ### A shared suffix brings points together
+#
+# Let two walks, $h$ and $h'$, read the same last $p$ symbols. The latest has the corner $v$:
+#
+# $$\begin{aligned}
+# h_t &= \rho\, h_{t-1} + (1 - \rho)\, v \\
+# h'_t &= \rho\, h'_{t-1} + (1 - \rho)\, v \\
+# h_t - h'_t &= \rho\, (h_{t-1} - h'_{t-1}) && \text{subtract} \\
+# &= \rho^p\, (h_{t-p} - h'_{t-p}) && \text{repeat}
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# Both were inside the unit square $p$ steps ago. So they now lie within $\rho^p$ of each other
+# along each axis, whatever came before.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask where we used that the symbols are the same: the corners cancel in the subtraction. The
+# converse is tempting, and false at a contraction of one half. Two points on either side of a
+# border can be very close, and differ in their last symbol.
 
 # %% tags=["claim"]
 assert np.allclose(fractal_map([1, 0, 1], np.array([[0], [1]]))[1:, 0], [0.75, 0.375, 0.6875])
@@ -351,7 +431,10 @@ assert (np.abs(after_tag - [11 / 16, 9 / 16]) <= 1 / 16).all()
 # - The number of dots in a cell is the number of times that its word occurs.
 # - To see what chance alone would give, we also shuffle the same letters.
 
-# %% slideshow={"slide_type": "slide"} alt="The genome's 48,502 points form a woven texture with a pale square hole right of the centre, a second at the lower left, and smaller copies elsewhere. The shuffled genome is an even grey."
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The genome has holes
+
+# %% slideshow={"slide_type": "-"} alt="The genome's 48,502 points form a woven texture with a pale square hole right of the centre, a second at the lower left, and smaller copies elsewhere. The shuffled genome is an even grey."
 shuffled = np.random.default_rng(0).permutation(dna)
 
 fig, axes = plt.subplots(1, 2, figsize=(9, 4.3))
@@ -363,13 +446,15 @@ for ax, title, bases in zip(axes, ["lambda", "shuffled"], [dna, shuffled], stric
 # %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
 # **Pause and think.** Which word is the pale hole to the right of the centre?
 
-# %% [markdown] tags=["answer"] slideshow={"slide_type": "slide"}
-# TAG, a word that lambda avoids: the hole is the cell in which our two walks ended. The hole at
-# the lower left is CTA.
+# %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
+# TAG, the cell in which our two walks ended. The hole at the lower left is CTA.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Go back to the addresses so that they can look it up. Many will read it as GAT: the biggest
-# cell is the newest letter. Then have them hunt for the half-size copies of the hole.
+# Go back to the addresses, so that the room can look it up. It is easy to read it as GAT, but the
+# biggest cell is the newest letter. Then have them hunt for the half-size copies of the hole.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Why the holes repeat
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # If TAG is rare, then so are TAGA, TAGC, TAGG and TAGT. The hole therefore has a half-size copy in
@@ -380,6 +465,11 @@ for ax, title, bases in zip(axes, ["lambda", "shuffled"], [dna, shuffled], stric
 words = pd.Series([genome[t : t + 4] for t in range(len(genome) - 3)]).value_counts()
 print(f"An average word of four letters occurs {words.mean():.0f} times. The rarest:")
 print(words.tail(3).to_dict())
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask where the copy for TAGA lies: in the quarter of A, at the place that TAG has in the whole
+# square. The rarest word, CTAG, contains both CTA and TAG. The nesting comes from the map, so one
+# rare word is enough to make a fractal.
 
 # %% tags=["claim"]
 triples = pd.Series([genome[t : t + 3] for t in range(len(genome) - 2)]).value_counts()
@@ -409,6 +499,11 @@ nnts.slider(draw_maps, contraction=(0.2, 0.8, 0.05))
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # A Markov chain lays an even grid over the square. For the laser, most of that grid is wasted.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Move the contraction above one half, and ask what is lost: the cells overlap, so a point no longer
+# tells its suffix. Then compare the panels. The laser uses a small part of the square, which
+# suggests putting the contexts where the points are.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 3 (code): read the past from a point
@@ -515,14 +610,19 @@ shares = np.linalg.matrix_power(step, 200)[0]
 entropy_rate = -shares @ (truth * np.log2(truth)).sum(axis=1)
 print(f"entropy rate: {entropy_rate:.4f} bits")
 
-# %% [markdown]
-# We use $\rho = 0.4$, which leaves gaps between the cells for k-means to cut along. The machine is
-# not told the source's order: we take the smallest $M$ within 0.002 bits of the best validation score.
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask for bounds before showing the number: above 0, and below the one bit of a fair coin. The four
+# contexts are not equally common, so a plain average of their entropies is wrong. This number is
+# the target for the machine, and a score far below it would mean a leak.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### How many clusters?
+#
+# We use $\rho = 0.4$, which leaves gaps between the cells for k-means to cut along. The machine is
+# not told the source's order: we take the smallest $M$ within 0.002 bits of the best validation
+# score.
 
-# %% slideshow={"slide_type": "-"}
+# %% tags=["hide-code"] slideshow={"slide_type": "-"}
 line, trial = np.array([[0], [1]]), early(source)
 trial_points = fractal_map(trial, line, contraction=0.4)
 by_size = pd.Series(
@@ -532,7 +632,9 @@ M = by_size.index[by_size < by_size.min() + 0.002][0]
 print(f"validation bits: {by_size.round(3).to_dict()}\nchosen: M = {M}")
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask why more than four clusters gain nothing: they only split contexts that continue alike.
+# Ask why more than four clusters gain nothing: they only split contexts that continue alike. Three
+# come close, because two of the source's contexts have similar probabilities. Taking the smallest
+# size near the best keeps chance from choosing a larger one.
 
 # %%
 source_points = fractal_map(source, line, contraction=0.4)
@@ -564,6 +666,11 @@ plt.show()
 
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # The newest symbol picks the half. From the left, the cells are 00, 10, 01 and 11.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Remind the room of the walk on the line, whose binary digits were the symbols with the newest
+# first. Our table lists the oldest first, so 01 and 10 change places. The gaps within each colour
+# are older symbols, which the clusters rightly ignore.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Read off an automaton
@@ -632,6 +739,11 @@ plt.show()
 # From about 30 to 120 contexts the machine beats the chain. **The context tree needs fewer contexts
 # than either.**
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read the figure in both directions: at a fixed number of contexts, and at a fixed score. Ask what
+# the tree uses that k-means does not: the symbol that comes next. Without the tree in this contest,
+# the machine would have looked like the best method.
+
 # %% [markdown]
 # One oscillation of the laser takes seven or eight steps. To reach that far back, the chain must
 # lengthen every context. The machine lengthens the *common* ones, but k-means never sees what comes
@@ -689,6 +801,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The laser is largely predictable, DNA barely, and the market's direction not at all.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The dashed line is a uniform guess, and "frequencies" knows only how common each symbol is. Ask
+# which matters more here, the choice of model or the series: the series, by far. A model that saved
+# a tenth of a bit on the market should be searched for a leak.
 
 # %% [markdown]
 # On the laser, with sizes free to grow, the three models are within a few hundredths of a bit.

@@ -49,6 +49,11 @@ from keras import ops
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # An accepted string never has three 0s in a row.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Allow a minute, and collect several rules. Ask whether eight examples can single one out: they
+# cannot, since many rules fit them. The network will face the same task with 128 strings, and we
+# shall want to know which rule it chose.
+
 # %% [markdown]
 # A set of accepted strings is called a **language**. This is the fourth of seven that Tomita set as
 # tests for learning programs in 1982. Here, unlike on the laser, we know the truth exactly.
@@ -57,8 +62,11 @@ from keras import ops
 # ## Finite automata
 #
 # A **deterministic finite automaton** has a few states, and each symbol moves it from one to the
-# next. It accepts a string that ends in an **accepting** state, and its language is called **regular**.
-# Here is *Tomita 4*.
+# next. It accepts a string that ends in an **accepting** state, and its language is called
+# **regular**. The one for our rule is known as *Tomita 4*.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Tomita 4: never three 0s in a row
 
 # %% slideshow={"slide_type": "-"} tags=["show-code"] alt="An automaton with states 0 to 3 in a row. A 0 moves one state to the right. A 1 leads back to state 0, except from state 3, which is never left. States 0, 1 and 2 are accepting."
 Automaton = namedtuple("Automaton", "moves accepts start")
@@ -66,6 +74,15 @@ Automaton = namedtuple("Automaton", "moves accepts start")
 next_state = np.array([[1, 0], [2, 0], [3, 0], [3, 3]])  # [state, symbol]
 tomita_4 = Automaton(next_state, accepts=np.array([1, 1, 1, 0]), start=0)
 nnts.diagrams.automaton(*tomita_4)
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The grey arrow marks the start, and a double rim accepts. State 3 is **dead**: no string leaves
+# it.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what each state means in words: the number of 0s just read, or that it is too late. Then ask
+# how long a window would have to be to do the same job. None is long enough, since 000 may lie any
+# distance back.
 
 # %% [markdown]
 # The grey arrow marks the start, and a double rim an accepting state. The state counts the latest
@@ -95,6 +112,11 @@ def verdicts(automaton, strings):
 
 example = np.array([[1, 0, 0, 1, 0, 0, 0, 1]])
 print(run(tomita_4, example), verdicts(tomita_4, example), sep="\n")
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Follow the string 10010001 on the diagram while the room reads the first row. Ask why eight
+# symbols give nine states: the first is the start. The last 1 does not rescue the string, because
+# the dead state has no exit.
 
 # %% tags=["claim"]
 every = [np.array(list(product((0, 1), repeat=n)), int) for n in range(11)]
@@ -137,6 +159,10 @@ def exercise_1(even_moves, even_accepts):
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Two states are enough, "even so far" and "odd so far". A 0 keeps the state and a 1 swaps it.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A first design often counts the 1s, and needs ever more states. Ask what must be remembered to go
+# on: only whether the count is even. The start state accepts, since the empty string has no 1s.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The second-order network
 #
@@ -145,8 +171,24 @@ def exercise_1(even_moves, even_accepts):
 #
 # $$h_t = f\Big(\sum_a x_{t,a}\, W^{(a)} h_{t-1} + U x_t + b\Big) .$$
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A basic RNN only *adds* the input to the state's contribution. Here the input *multiplies* the
+# state, hence "second order".
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The symbol chooses the matrix
+
 # %% slideshow={"slide_type": "-"} alt="The last symbol works a switch, which sends the old state through one of two weight matrices to give the new state. The output is read from the new state."
 nnts.diagrams.second_order_cell()
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The diagram omits $U$, $b$ and the activation $f$. A softmax layer turns the state into
+# probabilities.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how many terms of the sum are not zero: one, so the sum is a switch. "Second order" refers to
+# products of an input and a state, and not to two lags or second derivatives. Compare the LSTM,
+# whose gates also let the input multiply the state.
 
 # %% [markdown]
 # The vector $x_t$ is the **one-hot** code of the last symbol. The basic RNN only *adds* the input
@@ -222,11 +264,19 @@ linear.build((None, None, 2))
 linear.set_weights(fractal_weights(np.array([[0], [1]])))
 linear(one_hot(np.array([[1, 0, 1]]))).numpy().ravel()
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# These are the positions of the walk on the line in lesson 13, after the start at one half. Ask
+# what the switch does here: nothing, since both symbols have the same matrix. `one_hot` codes the
+# symbols, and puts a row of zeros before them.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### So is every automaton
 #
 # Give each state of an automaton one unit, and let $W^{(a)}_{ij} = 1$ if symbol $a$ moves
 # state $j$ to state $i$. A single 1 moves from unit to unit: the cell is **the automaton**.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `hidden` is the cell as a NumPy loop. Each row below is a unit, as the cell reads 10010001.
 
 # %% slideshow={"slide_type": "-"}
 hops = np.stack([np.eye(4)[tomita_4.moves[:, a]].T for a in (0, 1)])
@@ -344,6 +394,11 @@ def network_verdicts(weights, strings):
 # %% [markdown] slideshow={"slide_type": "fragment"} tags=["answer"]
 # Yes. They have the same verdict now, but not after one or two more 0s.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# "No" is tempting, since the three have the same label. Ask for the shortest continuation that
+# separates state 1 from state 2: a single 0. A state must hold all that matters for the future, and
+# not only today's output.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The hidden states gather in clusters
 
@@ -360,6 +415,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Each dot is a hidden state $h_t$, coloured by the true automaton's state at that moment.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The colours are ours, and the network never saw them. Ask which separation the labels demand
+# directly: only the dead state from the rest. The other three come apart because the loss at later
+# steps depends on them.
 
 # %% [markdown]
 # The untrained network has small weights, so it contracts like a fractal map, and groups its states
@@ -429,6 +489,14 @@ nnts.slider(draw_extraction, M=(2, 8, 1))
 # %% [markdown] slideshow={"slide_type": "-"}
 # Too few clusters merge states that differ. Too many only make copies.
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# We keep the smallest $M$ that gets every example right, and call its automaton `found`.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Start at two clusters, and raise the number until the title reaches 100%. Ask why three can never
+# be enough: the smallest automaton for this language has four states. The colours are now clusters,
+# so nothing here uses the true automaton.
+
 # %% [markdown]
 # The colours are now the clusters. With three, the automaton makes mistakes. We need a rule that
 # does not use the true automaton: **take the smallest $M$ whose automaton gets every training example
@@ -469,6 +537,11 @@ print("disagreements:", (verdicts(impostor, trials) != verdicts(tomita_4, trials
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Run both automata side by side. However long the string, there are only finitely many **pairs
 # of states** that they can be in.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how often a random string has thirty 1s in a row at a given place: once in about a billion.
+# More random tests are the natural proposal, and a longer impostor defeats any number of them. The
+# way out is to search the states instead of the strings.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The product construction
@@ -548,6 +621,11 @@ nnts.diagrams.automaton(*minimal)
 # %% [markdown] slideshow={"slide_type": "-"}
 # From 128 strings, by way of 20 weights, **the automaton that we began with**.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Count the weights together: 8 in the two matrices, 4 for the inputs, 2 biases and 6 in the output.
+# Ask whether it is luck that we got the same picture. It is not, since the smallest automaton of a
+# language is unique apart from the names of its states.
+
 # %% [markdown]
 # This way of merging is Moore's algorithm. The smallest automaton for a language is unique, apart
 # from the names of its states, so every correct extraction ends in this same picture.
@@ -581,7 +659,7 @@ for _ in range(100):
 #
 # So we break up every 000 in our test strings, and then insert a single 000 in half of them.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # One baseline always rejects. Another knows the rule, but sees only a window of the last ten
 # symbols. Since training depends on its random start, we repeat it all with three seeds.
 
@@ -626,6 +704,11 @@ nnts.plots.spread(scores, "right on strings of 1,000 symbols (%)")
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The rule holds at a hundred times the training length. Only for the automata was that guaranteed.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why the window scores only a half, though it knows the rule: the one 000 is almost never among
+# the last ten symbols. The networks and the automata have the same score here, but not the same
+# standing. One is a result on 400 strings, and the other a proof.
 
 # %% tags=["claim"]
 assert len(automata) >= 2 and all(counterexample(a, tomita_4) is None for a in automata)
@@ -689,8 +772,9 @@ assert np.median([curve[-1] for curve in curves]) < 75
 assert np.array_equal(verdicts(tomita_6, strings)[:, -1], (2 * strings.sum(axis=1) - 10) % 3 == 0)
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Compare a tape copied again and again with a file copied again and again. Ask why Tomita 4 was
-# easier: a 1 resets the count, and the dead state only has to be a trap.
+# Compare a tape copied again and again with a file copied again and again: the automaton rounds its
+# state at every step. Ask why Tomita 4 was easier. There a 1 resets the count, and the dead state
+# only has to be a trap.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Stochastic automata, from forecasts
@@ -715,6 +799,11 @@ samples[:3]
 
 # %% [markdown] slideshow={"slide_type": "fragment"} tags=["answer"]
 # No order is enough. A window full of 1s cannot tell whether their number is odd or even.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Order 2 is the tempting answer, because the 1s come in pairs. Point to a long run of 1s in the
+# samples, and ask whether the next symbol is certain. That depends on where the run began, which
+# two states can remember and no window can.
 
 # %% [markdown]
 # After an odd number of 1s in a row the next symbol is certain, and otherwise it is a coin toss.
@@ -751,6 +840,9 @@ def chain_bits(y, order):
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The automaton of the even process
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# We train the network to forecast, extract two states, and count what follows each.
+
 # %% slideshow={"slide_type": "-"} alt="Left: the extracted automaton has two states. One emits 0 or 1 with probability one half each, and after a 1 the other emits a certain 1. Right: Markov chains approach two thirds of a bit only slowly as their order grows; the automaton is already there."
 follows = pd.crosstab(state, fresh, normalize="index").to_numpy()
 names = ["even", "odd"] if machine.start == 0 else ["odd", "even"]
@@ -766,6 +858,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # **Two states beat a chain of order 8**, and reach the entropy rate of 2/3 of a bit.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask where two thirds comes from: a toss costs one bit, and writes one and a half symbols on
+# average. Then ask how many contexts a chain of order 8 has room for: 256, against two states. The
+# chain keeps improving because long runs of 1s are rare, but it never arrives.
 
 # %% tags=["claim"]
 assert abs(bits(state, fresh) - 2 / 3) < 0.01 and min(chains) > bits(state, fresh) + 0.01
@@ -842,6 +939,11 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # With few clusters the learned map is far ahead. With plenty, the three methods tie.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what each map puts close together: the fixed one, pasts that end alike, and the learned one,
+# pasts that continue alike. That is why the learned map needs fewer clusters. Its score goes on
+# improving as we add them, so the laser is not a small automaton.
 
 # %% [markdown]
 # The fractal map puts pasts together if they *end* alike, and the network, like the context tree,

@@ -48,6 +48,11 @@ alphabet = sorted(set(train))
 print(f"{len(train):,} characters to train on, of {len(alphabet)} kinds\n")
 print(train[111:190])
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what counts as a symbol here: spaces, line breaks and capitals as well as letters. Then ask
+# why we hold out the end, and not random lines. Neighbouring lines share names and phrases, so a
+# random split would flatter any model that memorises.
+
 # %% [markdown]
 # The test text is most of *Timon of Athens*, with people and events of its own. We give each
 # character its place in the alphabet as a **code**.
@@ -118,8 +123,9 @@ def exercise_1(word_probability, word_bits):
 # The word has probability 1/256, which is 8 bits, or 2 bits per character.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Play the game first: write a sentence one letter at a time, and count the guesses that the room
-# needs for each. Ask where they needed most. We shall see the network struggle in the same places.
+# An answer of 8 bits is the total, not the mean. Then play the game: write a sentence one letter at
+# a time, and count the guesses that the room needs for each. Ask where they needed most, for the
+# network will struggle in the same places.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The baseline: count
@@ -139,10 +145,19 @@ def exercise_1(word_probability, word_bits):
 after_lov = Counter(re.findall(" lov(.)", train))  # N(c, a) for the context " lov"
 print(after_lov, f"N(c) = {after_lov.total()}, D(c) = {len(after_lov)}")
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# After " lov", plain counting gives every character but two a probability of zero.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room guess the two letters before you show them. Ask what a test text with the word
+# "lov'd" would score: infinitely many bits, from that one character. Seeing only two kinds in so
+# many cases is evidence that a third is rare, which the next formula uses.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Fall back on a shorter context
 #
-# **Witten–Bell smoothing** blends the counts with the forecast from one character less:
+# **Witten–Bell smoothing** blends the counts with $p^{(m-1)}$, the forecast from one character
+# less:
 #
 # $$p^{(m)}(a) = \frac{N(c, a) + D(c)\, p^{(m-1)}(a)}{N(c) + D(c)} .$$
 #
@@ -213,6 +228,11 @@ for m in range(LONGEST + 1):
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # Most contexts in the test text will never have been seen, and most of the others only once.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how many contexts of ten characters there are: more than a billion billion. English uses very
+# few of them, but still far more than six plays can show. More context is more information only if
+# we can estimate what it implies.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### How much context can counting use?
 
@@ -229,6 +249,11 @@ nnts.plots.series(unseen, "never seen in training (%)", "characters of context",
 # %% [markdown] slideshow={"slide_type": "-"}
 # Context helps, until the counts run out (right). Witten–Bell is best with four characters, and
 # Kneser–Ney gains almost nothing beyond six.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why Witten–Bell gets worse, though it can fall back on shorter contexts. It trusts a context
+# that was seen only once too much. Both methods have the same counts, so the gap between the curves
+# is all due to smoothing.
 
 # %% tags=["claim"]
 assert len(alphabet) == 65 and round(np.log2(65), 2) == 6.02
@@ -251,6 +276,11 @@ nnts.diagrams.next_symbol("To be,")
 # %% [markdown] slideshow={"slide_type": "-"}
 # The input is $x_t = y_{t-1}$, as always. Every step has a target: the text, moved on by one.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how many training examples one window gives: one for each of its characters. Then ask why the
+# network cannot copy its targets, which are also its inputs. Each target enters one step later, and
+# the LSTM only reads forwards.
+
 # %% [markdown]
 # To a table of counts, two contexts are either equal or unrelated. A network can give *similar*
 # contexts similar states, so that what it learns from one serves for the other.
@@ -269,6 +299,11 @@ nnts.diagrams.next_symbol("To be,")
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The model in Keras
+
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `A` is the size of the alphabet. The model ends at the logits, so its loss needs
+# `from_logits=True`.
 
 
 # %% slideshow={"slide_type": "-"}
@@ -358,7 +393,13 @@ for row, score in enumerate(scores.values()):
 plt.margins(x=0.12)
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Validation chose four characters of context for Witten–Bell, and seven for Kneser–Ney.
+# The mean of two forecasts needs the fewest bits. Validation chose four characters of context for
+# Witten–Bell, and seven for Kneser–Ney.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask how a mean of two forecasts can beat both. They are surprised by different characters, and
+# averaging the probabilities removes the worst surprises. The axis does not start at zero, so read
+# the numbers as well as the distances.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Is the difference real?
@@ -374,8 +415,8 @@ pd.DataFrame({"bits more than the LSTM": gaps.mean(), "standard error": gaps.sem
 # The LSTM clearly beats Witten–Bell, and is **about level with Kneser–Ney**. Their mean beats both.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Show the first row alone, and ask for a headline. Then show the second. The choice of baseline
-# decides the story.
+# Cover all but the first row, and ask for a headline: "LSTM beats n-grams". Then uncover the
+# second. The choice of baseline decides the story.
 
 # %% [markdown]
 # The mean wins because the two err differently. Counting does better on strings that it has met, and
@@ -399,6 +440,11 @@ assert all("".join(alphabet[code] for code in window) in train for window in win
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # The first, by far. Spelling is nearly solved; the hard part is knowing *which word* comes next.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Try it aloud: ask for the letter after "my good ", and then after "my good lor". The average score
+# hides this difference. A model can lower its bits a long way by spelling alone, before it knows
+# any grammar.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The surprise at each character
 
@@ -415,6 +461,11 @@ ax.grid(False, axis="x")
 # %% [markdown] slideshow={"slide_type": "-"}
 # A line from the test text. Once a common word has begun, the rest of it costs little. A rare word,
 # such as "olive", surprises later.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Have the room find the tallest bar, and say whether they would have guessed that character. Ask
+# what the mean height of the bars is: this line's bits per character. A tall bar is not always a
+# fault, since some characters cannot be known.
 
 # %% tags=["claim"]
 word_starts = np.array([match.start() for match in re.finditer("[A-Za-z]{4,}", test)])
@@ -478,6 +529,11 @@ print(f"never seen: {new_words:.0%} of the test's words, {new_pairs:.0%} of its 
 # But our character model already forecasts words. The probability of a word is the product of the
 # probabilities of its letters, times that of the word ending there.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what probability a model of whole words would give to a name that it has never met: zero,
+# unless it keeps a symbol for "unknown". A character model can spell any word. Tokens are the
+# compromise between the two.
+
 # %% [markdown]
 # That is the rule of exercise 1, and we apply it to the 500 commonest words. Large language models
 # use pieces of words, called **tokens**, as their symbols.
@@ -513,6 +569,11 @@ for ax, (prompt, chances) in zip(axes, suggestions.items(), strict=True):
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Nobody told the network what a word is, or that "dost" goes with "thou".
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Let the room complete each prompt before you show the bars. Ask why the probabilities do not add
+# up to 1: these are six words out of all that could be spelt. The word must also end, or "the"
+# would take the credit for "thee" and "there".
 
 # %% tags=["claim"]
 for word, chances in zip(["lord", "you", "thou"], suggestions.values(), strict=True):
@@ -554,6 +615,11 @@ nnts.slider(draw_temperature, temperature=[0.05, 0.2, 0.5, 0.8, 1.0, 1.5, 3.0, 1
 # %% [markdown] slideshow={"slide_type": "-"}
 # A low temperature makes likely characters likelier, and a high one makes all more equal.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask whether any temperature can change the order of the bars. None can, since all the logits are
+# divided by the same positive number. Go to both ends: one gives almost always the likeliest
+# character, and the other nearly a uniform guess.
+
 # %% [markdown]
 # To write, we load the weights into a stateful copy of the model, as in
 # [lesson 05](05_basic_rnn.ipynb). It keeps its state between calls, so each new character costs one
@@ -569,8 +635,16 @@ nnts.slider(draw_temperature, temperature=[0.05, 0.2, 0.5, 0.8, 1.0, 1.5, 3.0, 1
 # Its path would be fixed by the prompt, and would soon circle through a few common words. The
 # likeliest character at each step does not make typical text.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# It seems that the best guess at every step should give the best text. Ask what happens once the
+# state comes back to where it has been: with no randomness, the same characters follow again. A
+# point forecast fed back does the same, and looks smoother than any real series.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Write one character at a time
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A stateful copy keeps its state between calls. `encode` turns characters into codes.
 
 # %% slideshow={"slide_type": "-"}
 writer = make_language_model(batch_size=1, stateful=True)
@@ -598,6 +672,12 @@ print(samples[0.7][2:260])
 # %% [markdown] slideshow={"slide_type": "-"}
 # It has the layout, the names, most of the spelling and some grammar, but no meaning.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read it aloud, and ask over how many words it stays sensible. Someone may ask whether it copies,
+# so search the training text for a line of the sample. Then ask what separates this from a chat
+# assistant: the task of pretraining is the same, but the network, the symbols and the amount of
+# text are not.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Too cold and too hot
 
@@ -609,6 +689,11 @@ for temperature in (0.1, 1.6):
 # %% [markdown] slideshow={"slide_type": "-"}
 # Too cold, and it repeats a few safe words. Too hot, and it makes words up.
 
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Both samples come from the same weights and the same prompt, and a slash marks a line break. Ask
+# why the hot one rarely recovers within a word. Each unlikely character is fed back, and gives the
+# network a context that it has never seen.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Correctness against variety
@@ -626,6 +711,10 @@ nnts.plots.series(quality, "share of the words written (%)", "temperature")
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Temperature trades correctness for variety. It adds no knowledge.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# A word is "known" if it occurs in the training text. Ask whether the share of known words would be
+# a good score by itself. It would not, since writing "the" for ever would get 100%.
 
 # %% tags=["claim"]
 assert quality["known words"][0.1] > quality["known words"][1.6] + 15
@@ -659,9 +748,9 @@ cooled, plain = (
 assert cooled > plain + 0.05
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Take prompts from the room and call write with them. Someone will ask whether it copies: search the
-# training text for a line of the sample. Then ask what separates this from a chat assistant. The
-# task of pretraining is the same; the network, the symbols and the amount of text are not.
+# Tidy samples make "yes" the tempting answer. Ask which temperature the training loss chose: 1,
+# because any better factor could have been learned by the last layer. This is a proper score at
+# work, as in lesson 10: a forecast gains nothing by being too confident.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Translation
@@ -671,6 +760,11 @@ assert cooled > plain + 0.05
 
 # %% slideshow={"slide_type": "-"} alt="An encoder reads '3 May' and hands its state to a decoder. Fed a start mark and then its own earlier symbols, the decoder writes '05-03'."
 nnts.diagrams.translator("3 May", "05-03")
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what the decoder knows of the source: only the state that it is handed. The month comes last
+# in this source and first in the target, so no step-by-step mapping would do. Lesson 09 used the
+# same design, with past riders as the source.
 
 # %% [markdown]
 # All that the decoder knows of the source must pass through that one state.
@@ -700,6 +794,14 @@ def make_dates(first, last, n):
 dates = make_dates("1950-01-01", "2049-12-31", 25000)
 known, unseen_dates = dates[:24000], dates[24000:]
 known.head(4)
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Five styles are mixed, and the network is not told which it is reading.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask what must be learned: to copy digits, to reorder them, to turn a month's name into a number
+# and to ignore the weekday. Then ask why a shuffled split is right here, after so many warnings.
+# The examples are independent, and no day occurs twice.
 
 # %% [markdown]
 # The dates get their own alphabet, with `^` as the decoder's start mark. We pad the sources on the
@@ -749,6 +851,11 @@ history = nnts.fit(translator, [source, previous], target, epochs=1, batch_size=
 # Not necessarily. A date has ten symbols, and one error spoils it, so as few as 90% of the dates may
 # be right. In use an error is also fed back, and can cause more.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask when 99% of symbols would mean 99% of dates: only if the wrong symbols all fell in the same
+# few dates. Accuracy with a teacher is what training reports, so it is the number most easily
+# quoted. It is a one-step score, and use needs ten steps.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Test without the teacher
 #
@@ -766,6 +873,11 @@ def translate(strings):
 
 exact = translate(unseen_dates["written"]) == unseen_dates["iso"]
 print(f"{exact.mean():.1%} of 1,000 unseen dates are exactly right")
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# `to_codes` pads and encodes the strings, and `^` is the start mark. Ask why the start marks after
+# place t do no harm: the decoder's output at a step depends only on earlier inputs. Before going
+# on, take a vote on whether it will translate "14 July 1923".
 
 # %% [markdown]
 # The places after `t` still hold start marks, but the output at step `t` does not depend on them.
@@ -813,8 +925,9 @@ assert pd.to_datetime(guesses, format="%Y-%m-%d", errors="coerce").notna().mean(
 # nobody can write down its rules.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Before showing the decades, take a vote on "14 July 1923". Tie the result to the tanh network that
-# could not follow a trend: a test set drawn like the training set says nothing about extrapolation.
+# Ask what the network writes for a year that it has not seen: usually a valid date, often moved
+# into the training years. Tie this to the tanh network that could not follow a trend. A test set
+# drawn like the training set says nothing about extrapolation.
 
 # %% [markdown]
 # ## Build your own
