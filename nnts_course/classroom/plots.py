@@ -99,6 +99,10 @@ def loss(history: Any, ylabel: str = "loss", ax: Axes | None = None) -> None:
         The loss and its units.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
+
+    Examples
+    --------
+    >>> nnts.plots.loss({"loss": [4, 2, 1], "val_loss": [5, 3, 4]}, "MSE")
     """
     ax = ax or plt.subplots()[1]
     names = {"loss": "training", "val_loss": "validation"}
@@ -126,6 +130,10 @@ def spread(
         The score and its units.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
+
+    Examples
+    --------
+    >>> nnts.plots.spread({"naive": 5.0, "network": [4.1, 4.6, 5.2]}, "MAE (riders)")
     """
     ax = ax or plt.subplots(figsize=(9, 1.1 + 0.42 * len(scores)))[1]
     for row, score in enumerate(scores.values()):
