@@ -46,6 +46,8 @@ class Forecaster:
 
     Attributes
     ----------
+    period : int
+        As stated, or as `fit` read it from the dates.
     models : dict
         After a local model is fitted to a table: the fitted forecaster of each series.
 
@@ -152,7 +154,18 @@ class Forecaster:
         return as_frame(self._forecast_at(times, exog, probabilities), times, columns)
 
     def stated(self, setting: str) -> Any:
-        """The value that the user gave to a `Chosen` setting, or None."""
+        """What the user gave for a setting that `fit` may choose.
+
+        Parameters
+        ----------
+        setting : str
+            Its name, such as "period".
+
+        Returns
+        -------
+        object
+            The value, or None if it was left to `fit`.
+        """
         return self._stated.get(setting)
 
     @property
