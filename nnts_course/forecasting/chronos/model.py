@@ -71,7 +71,13 @@ class Chronos(Forecaster):
         super().__init__(period)
 
     def download(self) -> Path:
-        """Fetch the weights if they are not on this computer, and return their folder."""
+        """Fetch the weights if they are not on this computer.
+
+        Returns
+        -------
+        Path
+            Their folder.
+        """
         return folder_of(self.model)
 
     @property
