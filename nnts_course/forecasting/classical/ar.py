@@ -24,6 +24,11 @@ class AR(Classical):
     log : bool, default False
         Model the logarithms.
 
+    Attributes
+    ----------
+    lags : list of int
+        As stated or chosen.
+
     Examples
     --------
     >>> nnts.AR().fit(nnts.load("sunspots")).lags
