@@ -25,11 +25,11 @@ class ARIMA(Classical):
 
     Parameters
     ----------
-    order : (p, d, q), optional
-        Lags, differences and lagged errors. By default tests choose the differences, and the AICc
-        chooses p and q up to 2 on the latest 500 values. The coefficients come from all values.
-    seasonal : (P, D, Q) or (P, D, Q, period), optional
-        The same, in steps of a season.
+    order : tuple of int, optional
+        (p, d, q): lags, differences and lagged errors. By default tests choose the differences, and
+        the AICc chooses p and q up to 2 on the latest 500 values. The coefficients come from all.
+    seasonal : tuple of int, optional
+        (P, D, Q) or (P, D, Q, period): the same, in steps of a season.
     period : int, optional
         The number of steps in a season. By default it is read from the dates.
     log : bool, default False
