@@ -21,6 +21,11 @@ class Theta(Classical):
         The number of steps in a season. By default it is read from the dates.
     log : bool, default False
         Model the logarithms.
+
+    Examples
+    --------
+    >>> nnts.Theta().fit(nnts.load("airline")).forecast(12, level=()).shape
+    (12, 1)
     """
 
     def _estimate(self, history: History) -> None:
