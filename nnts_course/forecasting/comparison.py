@@ -22,6 +22,9 @@ def compare(
     series that share shocks do not count as separate evidence. The variance of their mean is then
     estimated from their slowest cosine waves, which allows for overlapping horizons.
 
+    It needs about three times as many origins as overlap at one time, and does not correct for
+    comparing many models.
+
     Parameters
     ----------
     runs : DataFrame
