@@ -36,6 +36,12 @@ class Conformal(Forecaster):
     fitted : Forecaster
         The copy of `model` that was fitted to all the data.
 
+    Notes
+    -----
+    The intervals are symmetric (on logs, if `model` takes logs), and hold on average over series
+    and times if the coming errors are like the past ones. They do not allow for odd values. A 95%
+    interval needs 19 past errors for each step, pooled over up to 300 series.
+
     Examples
     --------
     >>> model = nnts.Conformal(nnts.Theta()).fit(nnts.load("airline"))
