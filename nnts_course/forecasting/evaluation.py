@@ -30,23 +30,39 @@ def backtest(
 ) -> pd.DataFrame:
     """Time series cross-validation: score forecasters from the same rolling origins.
 
+    It is `rolling_forecasts` and then `score_forecasts`. Call those to see the forecasts too.
+
     Parameters
     ----------
-    models, y, horizon, folds, exog, refit
-        As for `rolling_forecasts`. `horizon=1, refit=False` scores one-step forecasts of the
-        last `folds` values.
+    models : dict of Forecaster
+        The models by name. They are copied, and stay as they are.
+    y : Series, array, DataFrame or dict
+        One series or many. The last test block ends with the data.
+    horizon : int, default 12
+        How many steps to forecast from each origin.
+    folds : int, default 5
+        How many origins.
+    exog : DataFrame, Series, array or dict, optional
+        Covariates for all of `y`. They count as known in advance.
+    refit : bool, default True
+        Fit at every origin. With False, fit at the first and afterwards only `update`. So
+        ``horizon=1, refit=False`` scores one-step forecasts of the last `folds` values.
     **options
-        Its `level`, `step` and `period`.
+        `level` (prediction intervals, in per cent), `step` (the distance between origins) and
+        `period` (the lag that scales the MASE), as for `rolling_forecasts`.
 
     Returns
     -------
     DataFrame
-        A row for each model, as from `score_forecasts`.
+        A row for each model: RMSE, MAE, MASE, and the coverage of each interval, from 0 to 1.
 
     Examples
     --------
     >>> models = {"seasonal naive": nnts.SeasonalNaive(), "ETS": nnts.ETS()}
-    >>> nnts.backtest(models, nnts.load("airline"), horizon=12, folds=3)["MAE"].idxmin()
+    >>> scores = nnts.backtest(models, nnts.load("airline"), horizon=12, folds=3, level=80)
+    >>> list(scores)
+    ['RMSE', 'MAE', 'MASE', 'coverage_80']
+    >>> scores["MAE"].idxmin()
     'ETS'
     """
     return score_forecasts(rolling_forecasts(models, y, horizon, folds, exog, refit, **options))
@@ -141,6 +157,12 @@ def score_forecasts(forecasts: pd.DataFrame, by: str | list[str] = "model") -> p
     -------
     DataFrame
         RMSE, MAE and MASE for each group, and the coverage of each interval, from 0 to 1.
+
+    Examples
+    --------
+    >>> runs = nnts.rolling_forecasts({"naive": nnts.Naive()}, np.arange(9), horizon=2, folds=2)
+    >>> nnts.score_forecasts(runs, by="ahead")["MAE"].tolist()
+    [1.0, 2.0]
     """
     levels = [name.removeprefix("lo_") for name in forecasts if name.startswith("lo_")]
 
