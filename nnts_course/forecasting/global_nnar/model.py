@@ -27,6 +27,9 @@ class GlobalNNAR(Forecaster):
     The network minimises the absolute error. Intervals come from the errors of a second network,
     trained without the later part of each series when they are first asked for.
 
+    It trains on the latest 2,000 windows of each series. With covariates, it also sees the season
+    and their effect, and so learns how the two interact. For a few short series, use `NNAR`.
+
     Parameters
     ----------
     horizon : int
@@ -42,6 +45,8 @@ class GlobalNNAR(Forecaster):
 
     Attributes
     ----------
+    lags : int
+        As stated or chosen.
     model : keras.Model
         The trained network.
 
@@ -95,8 +100,10 @@ class GlobalNNAR(Forecaster):
         ----------
         horizon : int, optional
             How many steps; by default as many as the network has outputs.
-        exog, level
-            As for `Forecaster.forecast`.
+        exog : DataFrame, Series, array or dict, optional
+            The covariates at those times, if the model was fitted with any.
+        level : number or sequence of numbers, default (80, 95)
+            The prediction intervals, in per cent. `()` gives none.
 
         Returns
         -------
