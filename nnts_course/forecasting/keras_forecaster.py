@@ -37,9 +37,9 @@ class KerasForecaster(Forecaster):
     On a table of series, one model is trained on the windows of all. The model's input shape says
     what it gets, and its H outputs forecast H steps directly; beyond them they are fed back.
 
-    - (features,): the `lags`, oldest first, then the covariates at the times being forecast.
-    - (time, features): windows, as from `make_windows` with the covariates as `future`.
-    - Two inputs: the past, (lags, 1 + covariates), and the future, (H, covariates).
+    - ``(features,)``: the `lags`, oldest first, then the covariates at the times being forecast.
+    - ``(time, features)``: windows, as from `make_windows` with the covariates as `future`.
+    - Two inputs: the past, ``(lags, 1 + covariates)``, and the future, ``(H, covariates)``.
 
     Parameters
     ----------
