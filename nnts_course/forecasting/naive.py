@@ -19,6 +19,11 @@ class SeasonalNaive(Forecaster):
     log : bool, default False
         Make the intervals on the logarithms.
 
+    Attributes
+    ----------
+    sigma : float
+        The root mean square of the changes over a season, from which the intervals are made.
+
     Examples
     --------
     >>> nnts.SeasonalNaive(period=2).fit([1, 2, 9]).forecast(3)["forecast"].tolist()
@@ -45,6 +50,11 @@ class Naive(SeasonalNaive):
     ----------
     log : bool, default False
         Make the intervals on the logarithms.
+
+    Examples
+    --------
+    >>> nnts.Naive().fit([1, 2, 9]).forecast(2)["forecast"].tolist()
+    [9.0, 9.0]
     """
 
     def __init__(self, log: bool = False) -> None:
