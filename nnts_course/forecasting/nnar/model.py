@@ -19,25 +19,26 @@ from nnts_course.series.validation import whole_number
 
 
 class NNAR(Forecaster):
-    """NNAR(p, P, k): a linear path plus the mean of `repeats` networks with `k` tanh units.
+    """Neural network autoregression: a linear path plus the mean of `repeats` small networks.
 
     With x the lags of the prepared series, oldest first, and then any covariates, each network
     forecasts ``x @ slopes + intercept + tanh(x @ U + b) @ beta + beta_0``.
 
     Parameters
     ----------
-    p, P : int, optional
-        How many of the last values, and of the last seasons, are inputs.
+    p : int, optional
+        How many of the last values are inputs. Orders left out are chosen from the training data.
+    P : int, optional
+        How many of the last seasons are inputs: the lags `period`, twice `period`, and so on.
     k : int, optional
-        Hidden units; 0 is the linear model. Orders left out are chosen from the training data.
+        The tanh units of each network; 0 is the linear model.
     period : int, optional
         The number of steps in a season. By default it is read from the dates.
     repeats : int, default 20
         How many networks are averaged.
     prepare : bool or list of str, default True
         True takes out scale, season and trend where it finds them. False is the textbook model on
-        the standardised series. A list keeps some of "log", "season", "level", "skip" (the linear
-        path) and "shrinkage".
+        the standardised series. A list keeps some of the ingredients in the Notes.
     seed : int, default 0
         Fixes the starting weights and the simulated paths.
     log : bool, default False
@@ -49,12 +50,29 @@ class NNAR(Forecaster):
         (p, P, k), as stated or chosen.
     lags : list of int
         The lags that are inputs.
+    preparation : Preparation
+        What was taken out of the series. Print it to see.
     linear : Linear
         The linear path's `slopes` and `intercept`.
     networks : Ensemble or None
         The weights `U`, `b`, `beta` and `beta_0`. The first axis of each counts the networks.
     residuals : Series
         Errors on the prepared scale, each from fits that left its time out.
+
+    Notes
+    -----
+    Each ingredient of `prepare` is decided on the training data:
+
+    - "log" takes logs of a positive series whose changes are likelier on that scale.
+    - "season" subtracts seasonal effects, giving recent cycles more weight.
+    - "level" subtracts the recent level, unless the series keeps returning to its mean.
+    - "skip" fits the linear path first, and the networks learn what it leaves.
+    - "shrinkage" shrinks season, drift, old lags and the networks' output, each by its evidence.
+      It keeps the linear path stable and, without covariates, limits jumps of the level.
+
+    Each network is blind to one of ten blocks of the samples, and training stops when the error
+    there stops falling. Intervals come from 1,000 paths that resample those errors, widened for the
+    error in scale, season and drift. The forecast is the fed-back one, not the mean of the paths.
 
     Examples
     --------
@@ -63,6 +81,8 @@ class NNAR(Forecaster):
     (20, 2, 4)
     >>> list(net.forecast(10))
     ['forecast', 'lo_80', 'hi_80', 'lo_95', 'hi_95']
+    >>> net.simulate(10, paths=100).shape
+    (10, 100)
     """
 
     uses_exog = allows_gaps = True
