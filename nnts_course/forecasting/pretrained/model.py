@@ -31,7 +31,9 @@ class Pretrained(Forecaster):
     values or six cycles, whichever is more, and its forecast is the median. It has learned to look
     48 steps ahead; after that the season goes on, the trend fades and the intervals keep widening.
 
-    Covariates get a ridge regression in `fit`, and the network forecasts what that leaves.
+    Covariates get a ridge regression in `fit`, and the network forecasts what that leaves. It
+    knows neither a second season, such as the year in daily data (use `calendar`), nor nonlinear
+    dynamics (use `NNAR`). For a series that is mostly zero, the median is zero.
 
     Parameters
     ----------
