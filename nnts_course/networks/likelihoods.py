@@ -21,6 +21,11 @@ def gaussian_nll(y: Any, mean: Any, sigma: Any) -> Any:
     y, mean, sigma : tensor, array or float
         Observations, their means, and their standard deviations (not variances).
 
+    Returns
+    -------
+    tensor
+        One value for each observation.
+
     Examples
     --------
     >>> round(float(nnts.gaussian_nll(1.0, mean=0.0, sigma=1.0)), 3)
@@ -38,7 +43,12 @@ def student_t_nll(y: Any, mean: Any, scale: Any, nu: Any) -> Any:
     ----------
     y, mean, scale, nu : tensor, array or float
         Observations, their centres and scales, and the degrees of freedom.
-        The variance is scale**2 * nu / (nu - 2).
+        The variance is ``scale**2 * nu / (nu - 2)``.
+
+    Returns
+    -------
+    tensor
+        One value for each observation.
 
     Examples
     --------
@@ -60,6 +70,11 @@ def mixture_nll(y: Any, logits: Any, means: Any, sigmas: Any) -> Any:
         Observations.
     logits, means, sigmas : tensor or array
         The components, along the last axis. They are mixed in the proportions softmax(logits).
+
+    Returns
+    -------
+    tensor
+        One value for each observation.
 
     Examples
     --------
