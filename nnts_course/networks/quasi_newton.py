@@ -57,17 +57,18 @@ def minimize(
         Compiled with a loss, and without weight constraints. It is changed in place.
     X, target, sample_weight : array-like, or a list or dict of them
         One row for each sample, as for `model.fit`. A pandas Series is one column.
-    max_iterations : int
+    max_iterations : int, default 1000
         The most iterations to take.
-    method : {"L-BFGS-B", "BFGS", "CG"}
+    method : {"L-BFGS-B", "BFGS", "CG"}, default "L-BFGS-B"
         The method of `scipy.optimize.minimize`.
-    warn, verbose : bool
+    warn, verbose : bool, default True
         Whether to warn if it did not converge, and whether to show a progress bar.
 
     Returns
     -------
     Minimum
-        `converged`, `loss`, `iterations`, `message`, and the `history` of the loss.
+        `converged`, `loss`, `iterations`, `message`, and the `history` of the loss. It has
+        converged only if no step downhill from the result gains anything.
 
     Examples
     --------
