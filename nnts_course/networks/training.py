@@ -49,12 +49,14 @@ def fit(
     ----------
     model : keras.Model
         Compiled with an optimizer and a loss. It is changed in place.
-    X, target (or x, y) : array-like, or a list or dict of them
+    X, target : array-like, or a list or dict of them
         One row for each sample. `X` alone may be a `tf.data.Dataset` or a generator of batches.
+    x, y : array-like, or a list or dict of them
+        The same, under Keras's names.
     epochs, initial_epoch : int
         The epoch to stop at (200, where `model.fit` has 1), and the one to start from.
     batch_size, validation_batch_size : int
-        Rows in a batch, for arrays.
+        Rows in a batch, for arrays. By default 32, and for validation as for training.
     sample_weight : array-like
         The weight of each sample in the loss.
     class_weight : dict
@@ -70,7 +72,7 @@ def fit(
         loss, or on the training loss if there are no validation data.
     callbacks : list of keras.callbacks.Callback
         As for `model.fit`.
-    shuffle : bool
+    shuffle : bool, default True
         Whether to put the rows of arrays in a new order for each epoch.
     steps_per_epoch, validation_steps : int
         Batches in an epoch and in a validation, if not all.
