@@ -17,6 +17,7 @@ def bundled(folder: str) -> Path:
     Returns
     -------
     pathlib.Path
+        The folder.
     """
     package = Path(__file__).parent
     return package / folder if (package / folder).is_dir() else package.parent / folder
