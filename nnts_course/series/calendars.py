@@ -50,6 +50,11 @@ def calendar(
     DataFrame
         Numbers, indexed by the times.
 
+    Notes
+    -----
+    A holiday that the training data never held has no effect on a forecast. A week is taken to
+    start on its date; ``around=1`` covers weeks that are dated by their end.
+
     Examples
     --------
     >>> X = nnts.calendar(pd.date_range("2016-12-01", "2016-12-20"), holidays="US", ahead=14)
