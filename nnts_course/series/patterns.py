@@ -25,6 +25,7 @@ def seasonal_lags(p: int, P: int = 0, period: int = 1) -> list[int]:
     Returns
     -------
     list of int
+        The lags, in ascending order.
 
     Examples
     --------
