@@ -21,6 +21,7 @@ def rmse(actual: Any, forecast: Any) -> float:
     Returns
     -------
     float
+        In the units of the outcomes.
 
     Examples
     --------
@@ -44,6 +45,7 @@ def mae(actual: Any, forecast: Any) -> float:
     Returns
     -------
     float
+        In the units of the outcomes.
 
     Examples
     --------
@@ -55,7 +57,7 @@ def mae(actual: Any, forecast: Any) -> float:
 
 
 def smape(actual: Any, forecast: Any) -> float:
-    """Mean of 200 |y - f| / (|y| + |f|), in per cent. Forecasting 0 for 0 is no error.
+    """Symmetric mean absolute percentage error: the mean of ``200 |y - f| / (|y| + |f|)``.
 
     Parameters
     ----------
@@ -67,6 +69,12 @@ def smape(actual: Any, forecast: Any) -> float:
     Returns
     -------
     float
+        In per cent. Forecasting 0 for 0 is no error.
+
+    Examples
+    --------
+    >>> nnts.smape([30], [10])
+    100.0
     """
     y, f = _paired(actual, forecast)
     size = np.abs(y) + np.abs(f)
@@ -81,7 +89,7 @@ def naive_error(train: Any, period: int = 1) -> float:
 
 
 def mase(actual: Any, forecast: Any, train: Any, period: int = 1) -> float:
-    """MAE relative to that of the (seasonal) naive forecast on `train`; NaN if that is perfect.
+    """Mean absolute scaled error: the MAE over that of the (seasonal) naive forecast on `train`.
 
     Parameters
     ----------
@@ -97,6 +105,7 @@ def mase(actual: Any, forecast: Any, train: Any, period: int = 1) -> float:
     Returns
     -------
     float
+        NaN if the naive forecast is perfect on `train`.
 
     Examples
     --------
@@ -107,7 +116,7 @@ def mase(actual: Any, forecast: Any, train: Any, period: int = 1) -> float:
 
 
 def coverage(actual: Any, lower: Any, upper: Any) -> float:
-    """The share of outcomes, from 0 to 1, that fall inside their intervals.
+    """The share of outcomes that fall inside their intervals.
 
     Parameters
     ----------
@@ -119,6 +128,12 @@ def coverage(actual: Any, lower: Any, upper: Any) -> float:
     Returns
     -------
     float
+        From 0 to 1.
+
+    Examples
+    --------
+    >>> nnts.coverage([1, 5], lower=[0, 0], upper=[2, 2])
+    0.5
     """
     y, lo, hi = _paired(actual, lower, upper)
     return float(np.mean((lo <= y) & (y <= hi)))
@@ -139,6 +154,12 @@ def interval_score(actual: Any, lower: Any, upper: Any, level: float = 95) -> fl
     Returns
     -------
     float
+        In the units of the outcomes.
+
+    Examples
+    --------
+    >>> round(nnts.interval_score([3], lower=[0], upper=[2], level=80), 6)  # 2 wide, and 1 off
+    12.0
     """
     y, lo, hi = _paired(actual, lower, upper)
     miss = np.maximum(lo - y, 0) + np.maximum(y - hi, 0)
@@ -160,6 +181,7 @@ def pinball(actual: Any, quantile: Any, probability: float) -> float:
     Returns
     -------
     float
+        In the units of the outcomes.
 
     Examples
     --------
@@ -185,6 +207,7 @@ def crps(actual: Any, paths: Any) -> float:
     Returns
     -------
     float
+        In the units of the outcomes.
 
     Examples
     --------
