@@ -56,6 +56,11 @@ def seasonal_period(index: pd.Index) -> int:
     -------
     int
         12 for months, 7 for days, 6 without Sundays, 24 for hours, and so on. 1 if there is none.
+
+    Examples
+    --------
+    >>> nnts.seasonal_period(nnts.load("airline").index)
+    12
     """
     step = spacing(index)
     if isinstance(step, offsets.BusinessDay):
