@@ -93,6 +93,11 @@ class Transform:
 class Standardize(Transform):
     """Subtract the training mean and divide by the training standard deviation, by column.
 
+    Attributes
+    ----------
+    mean, scale : float or numpy.ndarray
+        What is subtracted, and the divisor. A constant column has the scale 1.
+
     Examples
     --------
     >>> nnts.Standardize().fit([1, 3]).transform([5]).tolist()
@@ -114,7 +119,13 @@ class Standardize(Transform):
 
 
 class Log(Transform):
-    """Natural logarithms, for positive series whose swings grow with their level."""
+    """Natural logarithms, for positive series whose swings grow with their level.
+
+    Examples
+    --------
+    >>> nnts.Log().transform([1, np.e]).tolist()
+    [0.0, 1.0]
+    """
 
     _fitted = True
 
@@ -140,6 +151,13 @@ class Difference(Transform):
     ----------
     lag : int, default 1
         1 removes a trend, and the length of a season removes that too.
+
+    Examples
+    --------
+    >>> nnts.Difference().transform([3, 5, 6]).tolist()
+    [nan, 2.0, 1.0]
+    >>> nnts.Difference().inverse([2, 1], history=[3]).tolist()
+    [5.0, 6.0]
     """
 
     _fitted = True
@@ -167,6 +185,11 @@ class RecentLevel(Transform):
     ----------
     alpha : float
         The weight of the latest value: 1 gives differences, and less averages more noise.
+
+    Examples
+    --------
+    >>> nnts.RecentLevel(0.5).fit([4, 4]).transform([8, 8], history=[4, 4]).tolist()
+    [4.0, 2.0]
     """
 
     def __init__(self, alpha: float) -> None:
@@ -179,6 +202,18 @@ class RecentLevel(Transform):
         self._first_level = values[~np.isnan(values)][: round(1 / self.alpha)].mean()
 
     def levels(self, y: np.ndarray) -> np.ndarray:
+        """Follow the level through a series.
+
+        Parameters
+        ----------
+        y : array
+            The series, from its start.
+
+        Returns
+        -------
+        numpy.ndarray
+            The level before each value, and then the one after the last.
+        """
         from scipy.signal import lfilter  # slow to import, and only this transform needs it
 
         y = np.asarray(y, float)
@@ -196,7 +231,7 @@ class RecentLevel(Transform):
 
 
 class Deseason(Transform):
-    """Subtract each season's average distance from a centred moving average (`effects`).
+    """Subtract each season's average distance from a centred moving average.
 
     Parameters
     ----------
@@ -207,6 +242,18 @@ class Deseason(Transform):
         explain them.
     memory : float, default 1
         Each cycle weighs this many times as much as the next.
+
+    Attributes
+    ----------
+    effects : numpy.ndarray
+        What is subtracted at each step of the season, counted from the first training value.
+    trust : float
+        The factor by which the effects were shrunk.
+
+    Examples
+    --------
+    >>> nnts.Deseason(period=2).fit([1, 3, 1, 3]).effects.round(6).tolist()
+    [-1.0, 1.0]
     """
 
     def __init__(self, period: int, shrink: bool = False, memory: float = 1.0) -> None:
