@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 import nnts_course as nnts
 from tools.lesson import lessons
-from tools.reference import public
+from tools.website.names import public
 
 # A diagram's arguments are the labels that it draws, and its lesson is its example.
 PUBLIC = {name: thing for name, thing in public() if not name.startswith("diagrams.")}

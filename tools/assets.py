@@ -32,6 +32,11 @@ def library(name: str) -> Path:
 
 def styles(*paths: Path) -> str:
     """The fonts, KaTeX's styles and the common ones, followed by those in `paths`."""
+    return "\n".join([fonts(), CODE_STYLE, *map(_read, [WEB / "common.css", *paths])])
+
+
+def fonts() -> str:
+    """The fonts of the text, and KaTeX's with its styles."""
     faces = [
         f"@font-face {{font-family: {family}; font-weight: {face[:3]}; font-style: {face[4:]};"
         + "unicode-range: U+370-3FF;" * (script == "greek")
@@ -43,15 +48,12 @@ def styles(*paths: Path) -> str:
         lambda source: _font(library(f"katex/dist/{source[1]}")),
         _read(library("katex/dist/katex.min.css")),
     )
-    return "\n".join([*faces, katex, CODE_STYLE, *map(_read, [WEB / "common.css", *paths])])
+    return "\n".join([*faces, katex])
 
 
 def scripts(*paths: Path) -> str:
     """KaTeX and the call that typesets the page, followed by the scripts in `paths`."""
-    return joined(library("katex/dist/katex.min.js"), WEB / "maths.js", *paths)
-
-
-def joined(*paths: Path) -> str:
+    paths = (library("katex/dist/katex.min.js"), WEB / "maths.js", *paths)
     return re.sub(r"//# sourceMappingURL=\S+", "", "\n;".join(map(_read, paths)))
 
 

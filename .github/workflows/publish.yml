@@ -39,6 +39,12 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      # A recording is named after the code that made it, so only the lessons that changed run again.
+      - uses: actions/cache@v4
+        with:
+          path: build/recordings
+          key: recordings-${{ hashFiles('requirements.txt') }}-${{ github.sha }}
+          restore-keys: recordings-${{ hashFiles('requirements.txt') }}-
       - name: Build the site, decks, wheel and notebooks
         env:
           NNTS_REPOSITORY: ${{ github.repository }}

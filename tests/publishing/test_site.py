@@ -1,17 +1,20 @@
+import functools
 import html
 import re
 import zipfile
 from urllib.parse import unquote
 
 import pytest
+from bs4 import BeautifulSoup
 
 from nnts_course.classroom.workspace import PAGES
-from tests.leaks import found_in, parts, readable
-from tools import address, editions, pack
+from tests.leaks import found_in, parts, readable, squeezed
+from tools import address, decks, editions, pack
 from tools.browser import visit
-from tools.lesson import lessons
+from tools.lesson import ROOT, lessons, role
 from tools.settings import Course
-from tools.site import write_site
+from tools.site import write_pages
+from tools.website.cells import split
 
 PRIVATE = """\
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -25,22 +28,70 @@ PRIVATE = """\
 # %% [markdown] tags=["answer"]
 # The okapi answer.
 """
+# A query, and a glossary term or an anchor that must be among its first three results.
+QUERIES = {
+    "backtest": "Backtest",
+    "backtesting": "Backtest",
+    "GARCH": "GARCH",
+    "regularization": "Regularisation",
+    "regularisation": "Regularisation",
+    "overfit": "Overfitting",
+    "vanishing gradient": "Vanishing",
+    "prediction intervals": "Prediction-interval",
+    "cross validation": "cross-validation",
+    "what is dropout": "Dropout",
+    "layer normalization": "Layer-normalisation",
+    "stationarity": "Stationary",
+    "BPTT": "BPTT",
+    "transformers": "Transformer",
+    "early stopping": "Early-stopping",
+    "Kalman": "Kalman",
+    "seasonal_lags": "seasonal_lags",
+}
+# What a reader could not see: a formula as TeX, or anything wider than its box with no sign of it.
+FAULTS = """async () => {
+  document.querySelectorAll("article details").forEach((folded) => (folded.open = true));
+  await document.fonts.ready;
+  for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
+  const article = document.querySelector("article");
+  const prose = article.cloneNode(true);
+  prose.querySelectorAll(".katex, pre, code, script, style").forEach((part) => part.remove());
+  const cut = [...article.querySelectorAll(".katex-html, pre, div, dt")].filter(
+    (box) => box.clientWidth && box.scrollWidth > box.clientWidth + 2 && !box.matches(".scrolls")
+  );
+  return [
+    document.documentElement.scrollWidth > innerWidth && "is wider than the window",
+    article.querySelector(".katex-error, [mathcolor='#cc0000']")?.textContent,
+    prose.textContent.match(/(\\\\[a-zA-Z(]{2,}|[_^]\\{|\\$[^$\\d\\s][^$]*\\$|\\$\\$|:::).{0,30}/)?.[0],
+    ...cut.map((box) => `cuts off ${box.className}: ${box.textContent.trim().slice(0, 40)}`),
+  ].filter(Boolean);
+}"""
 
 
 @pytest.fixture(scope="module")
 def site(chosen, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    assert write_site(Course(lessons=chosen), folder) == []
+    """Without PDFs, which take long to print. The last test has them."""
+    folder, course = tmp_path_factory.mktemp("site"), Course(lessons=chosen)
+    assert write_pages(course, folder) == []
+    pack.write_downloads(course, folder)
+    for lesson in chosen:
+        decks.write_html(lesson, folder / "decks", course, on_site=True)
     return folder
+
+
+@functools.cache
+def article(path):
+    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser").article
 
 
 def broken_links(site):
     pages = {path.name: path.read_text(encoding="utf-8") for path in site.glob("*.html")}
     broken = []
     for name, text in pages.items():
-        for link in re.findall(r'(?:href|src|action)="([^":]+)"', text):
+        for link in set(re.findall(r'(?:href|src|action)="([^":]+)"', text)):
             target, _, anchor = unquote(html.unescape(link)).partition("#")
-            found = f'id="{anchor}"' in pages.get(target or name, "")
+            target = target.partition("?")[0] or name
+            found = f'id="{anchor}"' in pages.get(target, "")
             if not (found if anchor else (site / target).is_file()):
                 broken.append((name, link))
     return broken
@@ -48,45 +99,126 @@ def broken_links(site):
 
 def text_of(site):
     """The PDFs are left aside: they are prints of the decks beside them."""
-    files = [path for path in site.rglob("*.*") if path.suffix != ".pdf"]
-    return readable(*(path.read_bytes() for path in files))
+    files = [path for path in site.rglob("*.*") if path.suffix not in (".pdf", ".ttf")]
+    return readable(*(re.sub(rb"\A\s*<!DOCTYPE", b"<!doctype", f.read_bytes()) for f in files))
 
 
 def test_no_link_is_broken(site):
-    assert broken_links(site) == []
+    assert [link for link in broken_links(site) if not link[1].endswith(".pdf")] == []
 
 
-def test_every_page_is_typeset_and_fits_a_desktop_and_a_phone(site, browser):
+def test_every_page_works_offline_is_typeset_and_fits_a_desktop_and_a_phone(site, browser):
     found = []
     for path in sorted(site.glob("*.html")):
         with visit(browser, path) as (page, faults):
-            if latex := page.evaluate("rawLatex(document.querySelector('main'))"):
-                faults.append(f"has raw LaTeX: {latex}")
-            for width in (1280, 375):
+            for width in (1280, 390):
                 page.set_viewport_size({"width": width, "height": 720})
-                if page.evaluate("document.documentElement.scrollWidth") > width:
-                    faults.append(f"is wider than {width} px")
+                faults += [f"at {width} px: {fault}" for fault in page.evaluate(FAULTS)]
         found += [f"{path.name} {fault}" for fault in faults]
     assert found == []
 
 
-def test_solutions_are_folded_and_figures_described(site, lesson, browser):
-    with visit(browser, site / f"{lesson.name}.html") as (page, _):
-        assert page.locator("figure img").count() > 0
-        assert page.locator("figure img[alt='']").count() == 0
-        solution = page.locator("details:has(pre)").first
+def test_the_home_page_shows_the_way_in(site, chosen):
+    home = article(site / "index.html")
+    assert "airline passengers" in home.img["alt"]
+    assert home.select_one("a.start")["href"] == f"{chosen[0].name}.html"
+    listed = [link["href"] for link in home.select(".lessons a")]
+    assert listed == [f"{lesson.name}.html" for lesson in chosen]
+    assert re.match(r"[IVX]+\. ", home.h3.text)
+    if chosen == lessons():
+        assert home.select("#what-you-will-be-able-to-do li") and len(home.select("h3")) >= 6
+        routes = home.select("#routes li")
+        assert len(routes) >= 3 and all(len(route.text.split()) > 8 for route in routes)
+
+
+def test_a_lesson_has_its_figures_and_folds_and_nothing_that_needs_a_kernel(site, lesson):
+    page, cells = article(site / f"{lesson.name}.html"), lesson.cells()
+    alts = {cell.metadata["alt"] for cell in cells if "alt" in cell.metadata and not role(cell)}
+    assert {image["alt"] for image in page.select("img")} == alts
+    assert page.select("section > details pre") and not page.select("details[open]")
+    assert not re.search(r"Shift\+Enter|b64decode|_set_up", page.text)
+    unseen = {"notebook-only", "slides-only"}
+    hidden = [cell for cell in cells if unseen & set(cell.metadata.get("tags", []))]
+    shown = squeezed("".join(cell.source for cell in cells if cell not in hidden))
+    texts = {squeezed(cell.source) for cell in hidden}
+    assert found_in(squeezed(page.text), {text for text in texts if text not in shown}) == set()
+    buttons = page.select_one(".buttons")
+    assert "Colab" in buttons.text
+    assert buttons.select_one(f"a[href='notebooks/{lesson.notebook.name}']")
+
+
+def test_a_reader_unfolds_copies_turns_the_page_and_opens_the_menu(site, chosen, browser):
+    with visit(browser, site / f"{chosen[0].name}.html", width=390) as (page, faults):
+        page.emulate_media(color_scheme="dark")
+        page.wait_for_selector("html[data-theme=dark]")
+        ground = page.locator("article img").first.evaluate("e => getComputedStyle(e).background")
+        assert ground.startswith("rgb(255, 255, 255)")
+        solution = page.locator("section > details:has(pre)").first
         assert solution.locator("pre").first.is_hidden()
         solution.locator("summary").click()
-        assert solution.locator("pre").first.is_visible()
-
-
-def test_search_leads_to_the_passage(site, browser):
-    with visit(browser, site / "index.html") as (page, faults):
-        page.get_by_role("searchbox").fill("seasonal_lags")
-        page.keyboard.press("Enter")
-        page.locator("#results a[href='reference.html#seasonal_lags']").click()
-        page.locator("h3#seasonal_lags").wait_for()
+        page.evaluate("addEventListener('copy', () => (copied = document.activeElement.value))")
+        solution.locator(".copybtn").first.click()
+        assert page.evaluate("copied").strip() == solution.locator("pre").first.inner_text().strip()
+        page.locator("a.right-next").click()
+        page.wait_for_selector(f"a.left-prev[href='{chosen[0].name}.html']")
+        page.wait_for_load_state()
+        page.locator(".primary-toggle:visible").click()
+        page.get_by_role("link", name="Glossary", exact=True).first.wait_for()
     assert faults == []
+
+
+@pytest.mark.parametrize(
+    ("shown", "folded"),
+    [
+        ("", "nnts.diagrams.notation()"),
+        ("z = y.diff()", "fig, ax = plt.subplots()\nax.plot(z)\nplt.show()"),
+        ("z = y.diff()\nnnts.plots.series(z)", ""),
+        ("fig, ax = plt.subplots()\nax.plot(model.fit(y).forecast(3))\nplt.show()", ""),
+        ("plt.figure()\ndef smooth(y):\n    return y", "plt.plot(y)\nplt.grid()\nplt.show()"),
+    ],
+)
+def test_only_plotting_code_is_folded(shown, folded):
+    assert split(f"{shown}\n{folded}".strip()) == (shown, folded)
+
+
+def test_search_puts_the_explanation_near_the_top(site, browser):
+    missed = {}
+    with visit(browser, site / "index.html") as (page, faults):
+        page.locator(".search-button-field:visible").click()
+        for query, anchor in QUERIES.items():
+            page.locator("input[name=q]:visible").fill(query)
+            with page.expect_navigation():
+                page.keyboard.press("Enter")
+            page.get_by_text("Search finished").wait_for()
+            top = page.locator("ul.search a").evaluate_all("all => all.map(a => a.hash)")[:3]
+            if not any(anchor in result for result in top):
+                missed[query] = top
+    assert missed == {} and faults == []
+
+
+def test_every_glossary_link_lands_on_its_passage(site, chosen):
+    source = (ROOT / "docs" / "glossary.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| \[(.+?)\]\(\.\./notebooks/(\w+)\.ipynb#(\S+)\) \|", source)
+    glossary, names = article(site / "glossary.html"), {lesson.name for lesson in chosen}
+    entries = {term.text.rstrip("#"): term.find_next("dd") for term in glossary.select("dt[id]")}
+    assert len(rows) == len(entries) > 100
+    for term, name, heading in (row for row in rows if row[1] in names):
+        page, anchor = entries[term].select("a")[-1]["href"].split("#")
+        section = article(site / page).find(id=unquote(anchor))
+        title = section.find(re.compile(r"h\d")).text
+        assert page == f"{name}.html" and squeezed(title) == squeezed(unquote(heading)), term
+
+
+@pytest.mark.parametrize(
+    ("name", "argument"), [("NNAR", "repeats"), ("backtest", "folds"), ("load", "name")]
+)
+def test_the_reference_explains_a_name_and_lists_it(site, name, argument):
+    reference = article(site / "reference.html")
+    entry = reference.find(id=name.lower())
+    assert argument in [term.text for term in entry.select(".field-list dt strong")]
+    assert "Returns" in entry.text and ">>>" in entry.text
+    assert reference.select_one(f".autosummary a[href='#nnts.{name}']")
+    assert article(site / "genindex.html").select_one(f"a[href='reference.html#nnts.{name}']")
 
 
 def test_the_handout_holds_notebooks_package_pages_and_instructions(site, chosen):
@@ -98,9 +230,12 @@ def test_the_handout_holds_notebooks_package_pages_and_instructions(site, chosen
         assert '_carried = \\"UEsD' in (site / "notebooks" / name).read_text(encoding="utf-8")
 
 
-def test_no_speaker_note_is_anywhere_on_the_site(site, chosen):
-    notes = parts(chosen, "notes")
-    assert notes and found_in(text_of(site), notes) == set()
+def test_no_speaker_note_or_path_of_this_machine_is_on_the_site(site, chosen):
+    text, notes, solutions = text_of(site), parts(chosen, "notes"), parts(chosen, "solution")
+    assert notes and found_in(text, notes) == set() and found_in(text, solutions)
+    paths = re.compile(rf"{re.escape(str(ROOT))}/|/source/|site-packages")
+    pages = [*site.glob("*.html"), site / "searchindex.js"]
+    assert [page.name for page in pages if paths.search(page.read_text(encoding="utf-8"))] == []
 
 
 def test_the_handout_without_solutions_has_none_at_any_depth(site, chosen, tmp_path):
@@ -117,7 +252,9 @@ def test_the_handout_without_solutions_has_none_at_any_depth(site, chosen, tmp_p
     assert checks and found_in(readable((tmp_path / "control.zip").read_bytes()), checks) == checks
 
 
-def test_an_instructors_own_course_follows_the_settings_and_keeps_a_private_lesson_out(clone):
+def test_an_instructors_own_course_follows_the_settings_and_keeps_a_private_lesson_out(
+    clone, monkeypatch
+):
     folder, python = clone
     (folder / "lessons/90_zebra_answers.py").write_text(PRIVATE, encoding="utf-8")
     with (folder / "README.md").open("a", encoding="utf-8") as readme:
@@ -134,16 +271,21 @@ def test_an_instructors_own_course_follows_the_settings_and_keeps_a_private_less
 
     (folder / "logo.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
     (folder / "course.toml").write_text(
-        'title = "Own & title"\ninstructor = "Own name"\nlogo = "logo.svg"\n'
-        'lessons = ["00", "04: Feed the forecast back"]'
+        'title = "Own & <u>*title*"\ninstructor = "Own <u>name"\nlogo = "logo.svg"\n'
+        'lessons = ["04: Feed the forecast back"]'
     )
-    assert "00_start_here links to what is left out: 01" in python("-m", "tools", "site")
+    monkeypatch.setenv("NNTS_REPOSITORY", "owner/name")
+    assert "README.md links to what is left out: 00" in python("-m", "tools", "site", "--still")
     assert broken_links(site) == []
     text = text_of(site)
-    assert not re.search("(?i)zebra(task|answers)|okapianswer", text)
+    assert not re.search("(?i)zebra(task|answers)|okapi", text)
     assert found_in(text, parts(lessons(["03"]), "solution", "check")) == set()
-    for name in ("index.html", "decks/00_start_here.html", "notebooks/00_start_here.ipynb"):
-        page = (site / name).read_text(encoding="utf-8")
-        assert all(part in page for part in ("Own &amp; title", "Own name", "image/svg+xml;base64"))
-    page = (site / "04_forecasting_ahead.html").read_text(encoding="utf-8")
-    assert 'id="feed-the-forecast-back"' in page and 'id="choosing-a-model"' not in page
+    name = "04_forecasting_ahead"
+    for path in ("index.html", f"{name}.html", f"decks/{name}.html", f"notebooks/{name}.ipynb"):
+        page = (site / path).read_text(encoding="utf-8")
+        assert "Own &amp; &lt;u&gt;*title*" in page and "Own &lt;u&gt;name" in page
+        assert not re.search("<u>(name|.title)", page)
+        assert re.search(r"_static/logo\.svg|image/svg\+xml;base64", page)
+    page = article(site / f"{name}.html")
+    assert page.find(id="feed-the-forecast-back") and not page.find(id="choosing-a-model")
+    assert page.select_one("a.start")["href"] == address.colab_url(f"{name}.ipynb")

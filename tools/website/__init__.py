@@ -1,0 +1,1 @@
+"""What Sphinx needs to build the site: its sources and its settings."""
