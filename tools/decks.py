@@ -1,4 +1,4 @@
-"""Write the slides, each deck as one HTML file and as a PDF."""
+"""Write the slides, each deck as one HTML file and as PDFs."""
 
 import argparse
 import html
@@ -6,18 +6,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tools import assets, editions, settings
+from tools import address, assets, editions, settings
 from tools.browser import chromium, visit
 from tools.excerpts import lost_links, title_cell
 from tools.lesson import ROOT, Lesson
 from tools.settings import Course
-from tools.slides import Slide, slides
+from tools.slides import Slide, slides, with_outline, without_notes
+
+LARGEST_DECK = 10_000_000  # bytes, which can still be sent by email
+# The lecturer's has a page for each step, and the students' a page for each slide. See deck.css.
+PDFS = {"": "lecturer", "_answers": "students", "_questions": "students unanswered"}
 
 
 def write_html(
-    lesson: Lesson, folder: Path, course: Course | None = None, notes: bool = True
+    lesson: Lesson, folder: Path, course: Course | None = None, on_site: bool = False
 ) -> Path:
-    deck = [slide if notes else replace(slide, notes="") for slide in _slides(lesson)]
+    """On the site, a deck has no speaker notes, and leads back to the lesson's page."""
+    deck = lesson_slides(lesson)
+    if on_site:
+        deck = [replace(slide, notes="", link=f"../{lesson.name}.html") for slide in deck]
     return _write(lesson.title, deck, folder / f"{lesson.name}.html", course or Course())
 
 
@@ -27,16 +34,21 @@ def write_lectures(course: Course, folder: Path) -> list[Path]:
     for number, (title, parts) in enumerate(course.lectures.items(), start=1):
         contents = [lesson.title.partition(" · ")[2] or lesson.title for lesson in parts]
         cover = title_cell(html.escape(title), f"**{html.escape(course.byline)}**", contents)
-        deck = slides([cover]) + [slide for lesson in parts for slide in _slides(lesson)]
+        deck = slides([cover]) + [slide for lesson in parts for slide in lesson_slides(lesson)]
         paths.append(_write(title, deck, folder / f"lecture_{number}.html", course))
     return paths
 
 
 def write_pdf(browser: Any, deck: Path) -> list[str]:
-    """Print `deck` to a PDF beside it, a page for each step. Returns the deck's faults."""
+    """Print `deck` to its PDFs, beside it. Returns the deck's faults."""
     with visit(browser, deck, "?print-pdf") as (page, faults):
         faults += page.evaluate("deckFaults")
-        page.pdf(path=deck.with_suffix(".pdf"), prefer_css_page_size=True, print_background=True)
+        for ending, readers in PDFS.items():
+            page.evaluate("readers => document.body.dataset.readers = readers", readers)
+            path = deck.with_name(f"{deck.stem}{ending}.pdf")
+            page.pdf(path=path, prefer_css_page_size=True, print_background=True)
+    if deck.stat().st_size > LARGEST_DECK:
+        faults.append(f"has {deck.stat().st_size / 1e6:.1f} MB, more than {LARGEST_DECK / 1e6:g}")
     return faults
 
 
@@ -45,20 +57,28 @@ def write_pdfs(decks: list[Path]) -> list[str]:
         return [f"{deck.stem}: {fault}" for deck in decks for fault in write_pdf(browser, deck)]
 
 
-def _slides(lesson: Lesson) -> list[Slide]:
-    return slides(editions.cells_with_outputs(lesson))
+def lesson_slides(lesson: Lesson) -> list[Slide]:
+    deck = slides(editions.cells_with_outputs(lesson))
+    link = address.colab_url(lesson.notebook.name) or f"../../notebooks/{lesson.notebook.name}"
+    # An excerpt's title already lists its sections.
+    return [
+        replace(slide, link=link) for slide in (deck if lesson.sections else with_outline(deck))
+    ]
 
 
 def _write(title: str, deck: list[Slide], path: Path, course: Course) -> Path:
-    reveal = assets.library("reveal.js")
+    reveal, web = assets.library("reveal.js"), assets.WEB
     page = assets.fill(
         "deck.html",
         title=title,
         course=course,
         slides=deck,
-        styles=assets.styles(reveal / "dist/reveal.css", assets.WEB / "deck.css"),
+        styles=assets.styles(reveal / "dist/reveal.css", web / "sliders.css", web / "deck.css"),
         scripts=assets.inline_scripts(
-            reveal / "dist/reveal.js", reveal / "plugin/notes/notes.js", assets.WEB / "deck.js"
+            reveal / "dist/reveal.js",
+            reveal / "plugin/notes/notes.js",
+            web / "sliders.js",
+            web / "deck.js",
         ),
     )
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -71,20 +91,26 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument(
         "numbers", nargs="*", metavar="NN", help="default: the course's lectures, or its lessons"
     )
-    parser.add_argument(
-        "--check", action="store_true", help="fail on overflow, raw LaTeX or a network request"
-    )
+    parser.add_argument("--check", action="store_true", help="fail if any slide has a fault")
+    parser.add_argument("--still", action="store_true", help="run no lesson; sliders stay still")
     settings.add_option(parser)
     options = parser.parse_args(arguments)
     course, folder = settings.load(options.course), ROOT / "build" / "decks"
-    chosen = course.limited_to(options.numbers).lessons
+    chosen = course.limited_to(options.numbers)
+    if not options.still:
+        chosen = chosen.recorded()
     if course.lectures and not options.numbers:
-        decks = write_lectures(course, folder)
+        decks = write_lectures(chosen, folder)
     else:
-        decks = [write_html(lesson, folder, course) for lesson in chosen]
+        decks = [write_html(lesson, folder, course) for lesson in chosen.lessons]
     faults = write_pdfs(decks)
-    written = [f"Wrote {deck} and .pdf" for deck in decks]
-    print(*lost_links(chosen, course.lessons + chosen), *written, sep="\n")
+    unnoted = [
+        f"{lesson.name}: no speaker notes on slides {', '.join(map(str, numbers))}"
+        for lesson in chosen.lessons
+        if (numbers := without_notes(lesson_slides(lesson)))
+    ]
+    lost = lost_links(chosen.lessons, course.lessons + chosen.lessons)
+    print(*lost, *(f"Wrote {deck} and its PDFs" for deck in decks), *unnoted, sep="\n")
     if faults and options.check:
         raise SystemExit("\n".join(faults))
     print("\n".join(faults) or "Every slide fits.")

@@ -11,7 +11,8 @@ from nbformat import NotebookNode
 from tools import colab
 from tools.excerpts import excerpt
 from tools.execution import pictures
-from tools.lesson import Lesson, heading, role, slide_type
+from tools.lesson import Lesson, heading, is_for_slides, role, slide_type
+from tools.recording import recording
 from tools.slides import marks
 
 _METADATA = {
@@ -84,9 +85,9 @@ def for_colab(lesson: Lesson) -> NotebookNode:
 
 
 def cells_with_outputs(lesson: Lesson) -> list[NotebookNode]:
-    """The source's cells in the chosen sections, with the outputs that the last build stored."""
+    """The source's cells in the chosen sections, with the recorded or the stored outputs."""
     stored = nbformat.read(lesson.notebook, as_version=4).cells if lesson.notebook.exists() else []
-    ran = {cell.id: cell for cell in stored}
+    ran = {cell.id: cell for cell in (recording(lesson) if lesson.recorded else stored)}
     cells = lesson.shown_cells()
     for cell in cells:
         if cell.cell_type == "code" and not role(cell):
@@ -96,6 +97,8 @@ def cells_with_outputs(lesson: Lesson) -> list[NotebookNode]:
                     f"First run: python -m tools.build {lesson.number}"
                 )
             cell.update(outputs=ran[cell.id].outputs, execution_count=ran[cell.id].execution_count)
+        elif role(cell) == "stub" and cell.id in ran:
+            cell.outputs = ran[cell.id].outputs
     return list(excerpt(lesson, cells))
 
 
@@ -130,7 +133,7 @@ def _student_cells(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
             solution = None
         elif part == "answer":
             yield _folded(cell, "Answer", cell.source)
-        elif part not in ("claim", "notes", "wrong"):
+        elif part not in ("claim", "notes", "wrong") and not is_for_slides(cell):
             yield cell
 
 

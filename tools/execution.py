@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from collections.abc import Callable
 
 from nbclient import NotebookClient
 from nbformat import NotebookNode
@@ -11,7 +12,9 @@ STATIC = {"NNTS_STATIC": "1", "TQDM_DISABLE": "1"}
 LIVE = {"NNTS_STATIC": "0"}
 
 
-def execute(notebook: NotebookNode, live: bool = False) -> list[tuple[float, str]]:
+def execute(
+    notebook: NotebookNode, live: bool = False, after_cell: Callable[[], object] = lambda: None
+) -> list[tuple[float, str]]:
     """Run `notebook` in place, alone in an empty folder. Returns each cell's seconds and source.
 
     With `live`, it has sliders and progress bars, as a student does.
@@ -22,6 +25,7 @@ def execute(notebook: NotebookNode, live: bool = False) -> list[tuple[float, str
         nonlocal started
         timings.append((time.perf_counter() - started, cell.source))
         started = time.perf_counter()
+        after_cell()
 
     with tempfile.TemporaryDirectory() as folder:
         client = NotebookClient(
@@ -51,9 +55,9 @@ def blemishes(notebook: NotebookNode) -> list[str]:
     """What a stored notebook must not hold."""
     found = []
     for cell in notebook.cells:
-        faults = ["a figure without alt text"] * bool(
-            pictures(cell) and not cell.metadata.get("alt")
-        )
+        faults = []
+        if pictures(cell) and not cell.metadata.get("alt"):
+            faults.append("a figure without alt text")
         for output in cell.get("outputs", []):
             data = output.get("data", {})
             text = output.get("text", "") + data.get("text/plain", "")

@@ -15,6 +15,7 @@ from nbformat import NotebookNode
 ROOT = Path(__file__).parent.parent
 ROLES = {"exercise", "hint", "stub", "wrong", "solution", "check", "answer", "question", "claim"}
 _MARKS = {"hide-code", "show-code", "build", "untrained", "leak"}
+_MARKS |= {"steps", "slides-only", "notebook-only"}
 _LETTERS = {role: role[0] for role in ("exercise", "hint", "wrong", "check", "answer", "question")}
 _LETTERS |= {"stub": "t", "solution": "s"}
 _WELL_FORMED = re.compile(r"(\.|qa|eh?a|ehtw+s+ca?)*")
@@ -24,6 +25,7 @@ _WELL_FORMED = re.compile(r"(\.|qa|eh?a|ehtw+s+ca?)*")
 class Lesson:
     path: Path
     sections: tuple[str, ...] = ()  # the headings to which an instructor has cut it, if any
+    recorded: bool = False  # whether its outputs are to come from tools/recording.py
 
     @property
     def number(self) -> str:
@@ -119,7 +121,12 @@ def role(cell: NotebookNode) -> str:
 def heading(cell: NotebookNode) -> str:
     """The section that starts in this cell, or ""."""
     found = re.search(r"(?m)^## +(.+)", re.sub(r"(?s)```.*?```", "", cell.source))
-    return found[1].strip() if found and cell.cell_type == "markdown" and not role(cell) else ""
+    is_prose = cell.cell_type == "markdown" and not role(cell) and not is_for_slides(cell)
+    return found[1].strip() if found and is_prose else ""
+
+
+def is_for_slides(cell: NotebookNode) -> bool:
+    return "slides-only" in cell.metadata.get("tags", [])
 
 
 def is_spare(cell: NotebookNode, before: NotebookNode) -> bool:

@@ -51,9 +51,12 @@ def outputs(cell: NotebookNode) -> str:
 
 def _output(output: NotebookNode, alt: str) -> str:
     data = output.get("data", {})
+    if "image/png" in data and "text/html" in data:  # a recorded slider
+        return data["text/html"]
     if "image/png" in data:
         picture = "data:image/png;base64," + "".join(data["image/png"].split())
-        return f'<figure><img src="{picture}" alt="{html.escape(alt)}"></figure>'
+        width = output.metadata.get("image/png", {}).get("width", "")
+        return f'<figure><img src="{picture}" width="{width}" alt="{html.escape(alt)}"></figure>'
     if "text/html" in data:
         bare = re.sub(r'<style scoped>.*?</style>| border="1"', "", data["text/html"], flags=re.S)
         return f'<div class="output">{bare}</div>'

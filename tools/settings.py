@@ -35,6 +35,15 @@ class Course:
         chosen = [own.get(lesson.number, lesson) for lesson in lessons(numbers)]
         return replace(self, lessons=chosen) if numbers else self
 
+    def recorded(self) -> "Course":
+        """With sliders that move and sharp figures. A lesson runs once, when it is first needed."""
+
+        def marked(some: list[Lesson]) -> list[Lesson]:
+            return [replace(lesson, recorded=True) for lesson in some]
+
+        lectures = {title: marked(parts) for title, parts in self.lectures.items()}
+        return replace(self, lessons=marked(self.lessons), lectures=lectures)
+
 
 def add_option(parser: argparse.ArgumentParser) -> None:
     """Add --course, whose value goes to `load`."""

@@ -1,25 +1,30 @@
 """Cut a lesson into slides, by the rules under "Slide marks" in docs/contributing.md."""
 
+import html
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
 from tools import markup
 from tools.execution import pictures
-from tools.lesson import role, slide_type
+from tools.lesson import heading, role, slide_type
 
 _HEADING = re.compile(r"^(#+) +(.+)$", re.MULTILINE)
 
 
 @dataclass
 class Slide:
-    """All fields hold HTML. `steps[0]` is there from the start, and each key press adds one."""
+    """Texts are HTML. `steps[0]` is there from the start, and each key press adds one."""
 
     heading: str
     kind: str = ""
     steps: list[str] = field(default_factory=lambda: [""])
     notes: str = ""
+    section: str = ""
+    needs_notes: bool = False
+    link: str = ""
 
 
 def marks(cells: list[NotebookNode]) -> list[str]:
@@ -42,16 +47,18 @@ def marks(cells: list[NotebookNode]) -> list[str]:
 def slides(cells: list[NotebookNode]) -> list[Slide]:
     """`cells` are a lesson's source cells, with outputs."""
     deck: list[Slide] = []
-    section = ""
+    section = topic = ""
     for cell, kind in zip(cells, marks(cells), strict=True):
         text = cell.source if cell.cell_type == "markdown" else ""
+        section = markup.markdown(heading(cell)) or section
         if kind in ("slide", "subslide") or (kind != "skip" and not deck):
             if own := _HEADING.match(text):
-                deck.append(Slide(markup.markdown(own[2]), "title" * (own[1] == "#")))
+                deck.append(Slide(markup.markdown(own[2]), "title" if own[1] == "#" else ""))
             elif role(cell) in ("answer", "solution", "hint", "stub") and deck:
                 deck.append(Slide(deck[-1].heading))
             else:
-                deck.append(Slide(markup.markdown(section)))
+                deck.append(Slide(markup.markdown(topic)))
+            deck[-1].section = section
             deck[-1].steps[0] = _block(cell, text[own.end() :] if own else text)
         elif kind == "notes":
             deck[-1].notes += markup.markdown(text)
@@ -59,15 +66,56 @@ def slides(cells: list[NotebookNode]) -> list[Slide]:
             deck[-1].steps.append(_block(cell, text))
         elif kind == "-":
             deck[-1].steps[-1] += _block(cell, text)
+        if kind != "skip" and (cell.get("outputs") or role(cell) in ("question", "exercise")):
+            deck[-1].needs_notes = True
         if not role(cell):  # an exercise's heading does not outlive it
             headings = _HEADING.findall(re.sub(r"```.*?```", "", text, flags=re.DOTALL))
-            section = headings[-1][1] if headings else section
+            topic = headings[-1][1] if headings else topic
     return deck
 
 
+def with_outline(deck: list[Slide]) -> list[Slide]:
+    """Adds an outline after the title, and a divider before each section of several slides."""
+    sizes = Counter(slide.section for slide in deck if slide.section)
+    if len(sizes) < 2:
+        return deck
+
+    def contents(current: str) -> list[str]:
+        here = ' aria-current="step"'
+        items = [
+            f'<li data-section="{html.escape(name)}"{here if name == current else ""}>{name}</li>'
+            for name in sizes
+        ]
+        return [f"<ol>{''.join(items)}</ol>"]
+
+    whole = [deck[0], Slide("Outline", "outline", contents(""))]
+    for slide in deck[1:]:
+        if slide.section != whole[-1].section and sizes[slide.section] > 1:
+            whole.append(
+                Slide(slide.section, "divider", contents(slide.section), "", slide.section)
+            )
+        whole.append(slide)
+    return whole
+
+
+def without_notes(deck: list[Slide]) -> list[int]:
+    """The numbers of the slides that lack notes. A question's may be on its answer's slide."""
+    return [
+        number
+        for number, (slide, after) in enumerate(zip(deck, [*deck[1:], Slide("")], strict=True), 1)
+        if slide.needs_notes
+        and not slide.notes
+        and not (after.notes and after.steps[0].startswith('<div class="text answer'))
+    ]
+
+
 def _block(cell: NotebookNode, text: str) -> str:
-    if cell.cell_type == "markdown":
-        return f'<div class="text {role(cell)}">{markup.markdown(text)}</div>' * bool(text.strip())
     tags = cell.metadata.get("tags", [])
+    classes = f"{role(cell)} steps" if "steps" in tags else role(cell)
+    if cell.cell_type == "markdown":
+        return text.strip() and f'<div class="text {classes}">{markup.markdown(text)}</div>'
     shown = "show-code" in tags or not ("hide-code" in tags or pictures(cell))
-    return markup.code(cell.source) * shown + markup.outputs(cell)
+    parts = [markup.code(cell.source) if shown else "", "" if role(cell) else markup.outputs(cell)]
+    if "nnts.slider(" in cell.source and "slider-controls" not in parts[1]:
+        parts.insert(1, '<div class="slider-controls"></div>')  # a still leaves room for them
+    return f'<div class="cell {classes}">{"".join(parts)}</div>'
