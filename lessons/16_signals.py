@@ -85,8 +85,7 @@ nnts.diagrams.filter_taps()
 # ### A running mean (FIR) and exponential smoothing (IIR)
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# A week of Melbourne's hourly temperature, after a mean of $N$ hours, and after exponential
-# smoothing with $\alpha = 2 / (N + 1)$. On the right is each filter's output for a single pulse.
+# A week of hourly temperature, smoothed by a mean of $N$ hours, and with $\alpha = 2 / (N + 1)$.
 
 # %% slideshow={"slide_type": "-"} alt="Left: a week of hourly temperature with two smoothed versions, both late. The 24-hour mean has lost the daily wave, and exponential smoothing keeps a small one. Right: their impulse responses, a flat block and a decaying curve."
 temperature = nnts.load("electricity")["temperature_c"].resample("h").mean().to_numpy()
@@ -114,9 +113,10 @@ nnts.slider(draw_smoothers, N=(2, 48, 1))
 # Smoothing causes delay. The mean of 24 hours cancels any wave that repeats daily.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# This $\alpha$ gives the inputs of both filters the same mean age. Ask at which other $N$ the mean
-# will lose the daily wave, and then move the slider there: 48, two whole cycles. Exponential
-# smoothing weakens the wave at every setting, and never cancels it.
+# The right panel is each filter's output for a single pulse. This $\alpha$ gives the inputs of both
+# the same mean age. Ask at which other $N$ the mean will lose the daily wave, and then move the
+# slider there: 48, two whole cycles. Exponential smoothing weakens the wave at every setting, and
+# never cancels it.
 
 # %% tags=["claim"]
 noise = np.random.default_rng(0).normal(size=100_000)
@@ -644,13 +644,13 @@ def exercise_2(is_causal):
 # %% [markdown]
 # This is **blind source separation**. One assumption is nearly enough: that the sources are
 # independent. To know the truth, we simulate the mixing. A later part of our ECG, at double speed,
-# plays the baby.
+# stands for the baby's.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Three sources and three mixtures
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# To know the truth, we mix the sources ourselves. Our ECG at double speed plays the baby.
+# To know the truth, we mix the sources ourselves. The baby's is our ECG at double speed.
 
 # %% slideshow={"slide_type": "-"} alt="Left: a slow heartbeat, a fast heartbeat and a 60 hertz wave. Right: three mixtures of them, in which the wave covers both heartbeats."
 n = 5000
@@ -679,7 +679,7 @@ def draw_signals(groups):
 draw_signals({"sources: mother, baby, power line": sources, "recordings": mixtures})
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Every recording holds all three sources, and the power line covers both heartbeats.
+# Every recording holds all three sources, and none shows either heartbeat clearly.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # The method will see only the right-hand column. Ask whether a notch filter would be enough: it
@@ -913,8 +913,7 @@ axes[1].legend()
 plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# GunPoint's classes differ in a small shape at the foot of the rise, and Italy power's in the
-# evening.
+# GunPoint's classes differ in small shapes at the foot, and Italy power's mainly in the evening.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask for a rule for each panel, in words. One rule names a shape, wherever it comes, and the other

@@ -219,6 +219,17 @@ def show_gap(length=5):
 
 nnts.slider(show_gap, length=(1, 9, 1))
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The straight line climbs across the gap, and the last value stays flat.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Move the slider: the whole line swings with the gap's far end, while the repeated value never
+# moves. Ask which fill is nearer the truth. The line usually is, and it is fine for describing the
+# past.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Fill first, and backtest afterwards?
+
 # %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
 # **Pause and think.** Why must we not draw the straight line before a backtest?
 
@@ -227,9 +238,9 @@ nnts.slider(show_gap, length=(1, 9, 1))
 # the series is going.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Move the slider: the whole line swings with the gap's far end, while the repeated value never
-# moves. That is the leak. The straight line looks the better fill, and is fine for describing the
-# past.
+# Put an origin in the middle of the gap, and ask what was known on that day: nothing after the last
+# observed value. The slope of the line is therefore a leak. The forecasters of `nnts` deal with
+# gaps themselves, from the values up to each origin.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Covariates
@@ -494,14 +505,17 @@ def show_origin(rank=1):
 
 nnts.slider(show_origin, rank=(1, len(by_origin), 1))
 
-# %% [markdown] slideshow={"slide_type": "-"}
+# %% [markdown]
 # At the worst origin, many outcomes fall outside the 80% interval together. Misses come in runs,
 # which an average coverage does not show.
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Misses come in runs, which an average coverage does not show.
+
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Read the dates, and ask what happened in those two weeks that the model was not told. Then move to
-# the last rank, the picture that a seller would choose. An honest report shows a typical origin and
-# a bad one.
+# Read the dates, and ask why the forecast is too low. The origin follows two quiet holiday weeks,
+# and the model seems to expect the dip to last. Then move to the last rank, the picture that a
+# seller would choose. An honest report shows a typical origin and a bad one.
 
 # %% tags=["claim"]
 worst = by_origin[0]
@@ -532,7 +546,7 @@ forecast = final.fit(Y, exog).forecast(HORIZON, exog)
 nnts.plots.forecast(Y[shown].tail(context), forecast.loc[shown], ylabel=units)
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# `nnts.write_forecast` saves this as a table, and never replaces an older one.
+# The forecast continues the weekly pattern. `nnts.write_forecast` saves it as a table.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Check the picture before sending the file: the weekends fall on the right days, and the level
@@ -607,8 +621,10 @@ def whole_project(path, folder):
 # your own.
 
 # %% tags=["claim"]
-assert whole_project(scratch / "riders.csv", scratch / "short").loc["NNAR", "p_value"] < 0.05
-assert len(pd.read_csv(scratch / "short" / "forecast_1.csv")) == 42
+two_stations = rows[(rows["station"] != "belmont") & (rows["date"] >= "2013")]
+two_stations.to_csv(scratch / "two.csv", index=False)
+assert whole_project(scratch / "two.csv", scratch / "short").loc["NNAR", "p_value"] < 0.05
+assert len(pd.read_csv(scratch / "short" / "forecast_1.csv")) == 2 * 14
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## A notebook to audit

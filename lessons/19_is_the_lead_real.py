@@ -853,7 +853,7 @@ ax.set(xlabel="date of the hit", ylim=(2.5, -0.5))
 plt.show()
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# A darker dot is several hits within a few days.
+# GARCH has too many hits. The darker dots are clusters: several hits within a few days.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask what a correct row would look like: about fifteen dots, scattered without any pattern. Have

@@ -875,6 +875,11 @@ on_laser = {"pretrained": nnts.Pretrained(), "NNAR": nnts.NNAR()}
 on_laser = nnts.backtest(on_laser, nnts.load("santafe_laser").loc[:1200], 10, 20, refit=False)
 assert on_laser.loc["NNAR", "RMSE"] < 0.7 * on_laser.loc["pretrained", "RMSE"], on_laser
 
+# %% [markdown]
+# ## Build your own
+#
+# In the last exercise you write the prior as well as the network.
+
 # %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
 # ### Exercise 4 (build): pretrain for a world of waves
 #

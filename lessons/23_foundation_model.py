@@ -43,6 +43,9 @@ from keras import layers, ops
 # %% slideshow={"slide_type": "-"} alt="Each row is scaled, cut into patches and embedded. Twelve blocks follow, each with attention over time, attention over rows and an MLP. A head gives 21 quantiles for each step."
 nnts.diagrams.chronos_steps()
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Each series is a row. Only two ideas are new: rotary positions, and attention over rows.
+
 # %% [markdown]
 # You know most of these parts. Lesson 22's network was also pretrained, and also gave quantiles. Lesson
 # 21's transformer also read patches. Only two ideas are new: how the network knows the order of the
@@ -79,6 +82,9 @@ def tensor(name):
 # %% slideshow={"slide_type": "-"} tags=["hide-code"]
 print(f"{len(shapes)} arrays, {shapes.map(np.prod).sum():,} weights. Those of the first block:")
 print(shapes.filter(like="block.0.").to_string())
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A block has two attentions, and an MLP with 3,072 hidden units.
 
 # %% [markdown]
 # The names almost give the design away. A block has two attentions, each with a normalisation and four
@@ -310,8 +316,12 @@ nnts.diagrams.rotating_pair()
 # repeats after a full turn, so each head has 32, at different speeds. Unlike lesson 21's position
 # embedding, this adds nothing to the token, and the values are not rotated.
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown]
 # ### Only the distance matters
+
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### The rotation in code
 
 
 # %% slideshow={"slide_type": "-"}
@@ -327,7 +337,7 @@ def rotate(x):
 # the hands of a clock.
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
-# ### A test of the rotation
+# ### Only the distance matters
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # To test it, give four tokens the same query and the same key, and take all the dot products.

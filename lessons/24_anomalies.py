@@ -77,6 +77,11 @@ nnts.diagrams.forecast_detector()
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
 # Every forecaster is also a detector. Ours forecasts the next change from the last 16 changes.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Cover the last two boxes: what is left is any forecaster of this course. Ask why we can compute
+# this score only after the outcome arrives, and whether that matters. A detector reports a fault
+# that has begun, and does not foresee it.
+
 # %% [markdown]
 # Every forecaster in this course is therefore also a detector. Ours forecasts the next change from
 # the last 16 changes. Its rivals are a linear autoregression on the same inputs, and the naive
@@ -427,7 +432,9 @@ kinds = ["spike", "noise", "stuck", "bump", "slow"]
 
 # %%
 def show_scores(times, y, detectors, ylabel, xlabel="step"):
-    _, axes = plt.subplots(1 + len(detectors), sharex=True, figsize=(9, 1.4 + 0.8 * len(detectors)))
+    _, axes = plt.subplots(
+        1 + len(detectors), sharex=True, figsize=(9, 1.15 + 0.7 * len(detectors))
+    )
     axes[0].plot(times, y, color=nnts.plots.INK, linewidth=1)
     for ax, detector in zip(axes[1:], detectors.values(), strict=True):
         s = detector(y)
@@ -448,12 +455,12 @@ shown = ["MLP error", "likelihood", "autoencoder, 64", "neighbour, 32"]
 shown = {name: detectors[name] for name in shown}
 
 
-def show_planted(kind="bump", start=150, size=1.0):
-    y = planted(kind, start, size)
+def show_planted(kind="bump", size=1.0):
+    y = planted(kind, 150, size)
     show_scores(np.arange(400), y, shown, "pressure")[0].plot(valid, ":", color=nnts.plots.GREY)
 
 
-nnts.slider(show_planted, kind=kinds, start=(140, 340, 10), size=(0.25, 3.0, 0.25))
+nnts.slider(show_planted, kind=kinds, size=[0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 2.5, 3.0])
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
 # The bump can be seen, but each of its steps is small, so the forecast simply follows it.
@@ -528,8 +535,7 @@ assert bump["MLP error"] < 1 < bump["neighbour, 32"], bump
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The test
 #
-# The choices are made. The shading surrounds the labelled anomaly, and every score crosses its
-# threshold there.
+# The choices are made. Every score crosses its threshold at the labelled anomaly, which is shaded.
 
 # %% slideshow={"slide_type": "-"} alt="About 35 test beats and four scores. Every score has its highest peak at the labelled anomaly near step 4,190. Some also cross the threshold briefly elsewhere."
 steps = record.index[1200:].to_numpy()
