@@ -10,6 +10,7 @@ from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
+import numpy as np
 from IPython.display import HTML, display
 
 import nnts_course
@@ -18,33 +19,38 @@ Rule = tuple[float, float, str]  # the lowest and highest answer that get a mess
 
 
 def show_form(stub: str, wrong: str, solution: str, check: str, lesson: dict[str, Any]) -> None:
-    """Display a form for web/answers.js, if every answer is a number. The texts are cells' code."""
+    """Display a form for web/answers.js. The texts are the code of the exercise's cells."""
     names = re.findall(r"(?m)^(\w+) = \.\.\.", stub)
     right, mistaken = dict(lesson), dict(lesson)
     exec(solution, right)
-    if not names or not all(isinstance(right[name], Real) for name in names):
-        return
     exec(wrong, mistaken)
     quoted = [node.value for node in ast.walk(ast.parse(check)) if isinstance(node, ast.Constant)]
     exec(check.replace("@nnts.check\n", ""), scope := dict(right))
     test = scope[re.findall(r"@nnts\.check\ndef (\w+)", check)[0]]
 
-    def field(name: str) -> str:
+    def field(name: str, place: tuple[int, ...]) -> str:
+        """One number, judged with all the others right."""
+
         def verdict(answer: float) -> str:
-            scope[name] = answer
+            changed = np.array(right[name], float)
+            changed[place] = answer
+            scope[name] = changed.tolist()
             with contextlib.redirect_stdout(io.StringIO()):
                 message = nnts_course.check(test).message
             scope[name] = right[name]
             return message
 
-        likely = [float(x) for x in [mistaken.get(name), *quoted] if isinstance(x, Real)]
-        found = html.escape(json.dumps(rules(verdict, float(right[name]), likely)))
+        mistakes = [*np.ravel(np.array(mistaken.get(name))), *quoted]
+        likely = [float(x) for x in mistakes if isinstance(x, Real)]
+        found = rules(verdict, float(np.array(right[name])[place]), likely)
         return (
-            f'<label><code>{name}</code> = <input data-rules="{found}" autocomplete="off" size="9">'
+            f"<label><code>{name}{list(place) or ''}</code> = "
+            f'<input data-rules="{html.escape(json.dumps(found))}" autocomplete="off" size="9">'
             "<output></output></label>"
         )
 
-    display(HTML(f'<form class="answer">{"".join(map(field, names))}<button>Check</button></form>'))
+    fields = [field(name, place) for name in names for place in np.ndindex(np.shape(right[name]))]
+    display(HTML(f'<form class="answer">{"".join(fields)}<button>Check</button></form>'))
 
 
 def rules(verdict: Callable[[float], str], right: float, likely: list[float]) -> list[Rule]:

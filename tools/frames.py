@@ -29,6 +29,7 @@ _waiting: list[tuple[Any, Callable, dict]] = []
 
 def start() -> None:
     """Call this after `nnts.start`, and `finish` after the lesson's last cell."""
+    plt.close(plt.figure())  # the first figure sets up Jupyter's own formatter, over any other
     get_ipython().display_formatter.formatters["image/png"].for_type(Figure, _still)
     setattr(nnts_course, "slider", _slider)  # noqa: B010 (mypy forbids the assignment)
 

@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 ROOT = Path(__file__).parent.parent
 ROLES = {"exercise", "hint", "stub", "wrong", "solution", "check", "answer", "question", "claim"}
 _MARKS = {"hide-code", "show-code", "build", "untrained", "leak"}
-_MARKS |= {"steps", "slides-only", "notebook-only"}
+_MARKS |= {"steps", "numbers", "slides-only", "notebook-only"}
 _LETTERS = {role: role[0] for role in ("exercise", "hint", "wrong", "check", "answer", "question")}
 _LETTERS |= {"stub": "t", "solution": "s"}
 _WELL_FORMED = re.compile(r"(\.|qa|eh?a|ehtw+s+ca?)*")

@@ -20,7 +20,7 @@ _IMPORT = f"import sys; sys.path.append({str(ROOT)!r}); import tools.answers, to
 
 
 def recording(lesson: Lesson) -> list[NotebookNode]:
-    """The code cells with sharp figures and sliders, and the pencil exercises with their forms."""
+    """The code cells with sharp figures and sliders, and the numeric exercises with their forms."""
     notebook, path = script(lesson), _path(lesson)
     if not path.exists():
         cells = tqdm(desc=f"Recording {lesson.name}", total=len(notebook.cells), unit="cell")
@@ -44,7 +44,7 @@ def script(lesson: Lesson) -> NotebookNode:
     code.insert(started, new_code_cell(f"{_IMPORT}; tools.frames.start()", id="start"))
     code.append(new_code_cell("tools.frames.finish()", id="finish"))
     for i, cell in enumerate(cells):
-        if role(cell) == "stub" and "(pencil)" in cells[i - 2].source:
+        if role(cell) == "stub" and "numbers" in cell.metadata.tags:
             parts = {role(part): part.source for part in reversed(cells[i:])}
             texts = [parts[name] for name in ("stub", "wrong", "solution", "check")]
             code.append(new_code_cell(f"tools.answers.show_form(*{texts}, globals())", id=cell.id))
