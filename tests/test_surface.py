@@ -13,10 +13,15 @@ from tqdm import tqdm
 
 import nnts_course as nnts
 from tools.lesson import lessons
-from tools.website.names import public
 
 # A diagram's arguments are the labels that it draws, and its lesson is its example.
-PUBLIC = {name: thing for name, thing in public() if not name.startswith("diagrams.")}
+PUBLIC = {name: getattr(nnts, name) for name in nnts.__all__ if callable(getattr(nnts, name))}
+PUBLIC |= {
+    f"{module}.{name}": thing
+    for module in ("plots", "likelihoods")
+    for name, thing in vars(getattr(nnts, module)).items()
+    if name[0] != "_" and getattr(thing, "__module__", "").endswith(f".{module}")
+}
 METHODS = ("fit", "update", "forecast", "simulate", "transform", "inverse")
 MAIN = "load read_series make_patterns make_windows fit minimize NNAR GlobalNNAR KerasForecaster"
 MAIN += " ETS ARIMA Forecaster Conformal backtest rolling_forecasts compare calendar"

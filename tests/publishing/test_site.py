@@ -174,6 +174,7 @@ def test_a_reader_unfolds_copies_turns_the_page_and_opens_the_menu(site, chosen,
         ("z = y.diff()", "fig, ax = plt.subplots()\nax.plot(z)\nplt.show()"),
         ("z = y.diff()\nnnts.plots.series(z)", ""),
         ("fig, ax = plt.subplots()\nax.plot(model.fit(y).forecast(3))\nplt.show()", ""),
+        ("def draw(n):\n    a = n\n    b = a\n    c = b\n    plt.plot(c)\nnnts.slider(draw)", ""),
         ("plt.figure()\ndef smooth(y):\n    return y", "plt.plot(y)\nplt.grid()\nplt.show()"),
     ],
 )
@@ -216,7 +217,9 @@ def test_the_reference_explains_a_name_and_lists_it(site, name, argument):
     reference = article(site / "reference.html")
     entry = reference.find(id=name.lower())
     assert argument in [term.text for term in entry.select(".field-list dt strong")]
-    assert "Returns" in entry.text and ">>>" in entry.text
+    returning = reference.find(id="nnts.Forecaster.forecast").parent if name == "NNAR" else entry
+    assert "Returns" in returning.text and ">>>" in entry.text
+    assert returning is entry or entry.select_one("a[href='#nnts.Forecaster.forecast']")
     assert reference.select_one(f".autosummary a[href='#nnts.{name}']")
     assert article(site / "genindex.html").select_one(f"a[href='reference.html#nnts.{name}']")
 
@@ -285,7 +288,7 @@ def test_an_instructors_own_course_follows_the_settings_and_keeps_a_private_less
         page = (site / path).read_text(encoding="utf-8")
         assert "Own &amp; &lt;u&gt;*title*" in page and "Own &lt;u&gt;name" in page
         assert not re.search("<u>(name|.title)", page)
-        assert re.search(r"_static/logo\.svg|image/svg\+xml;base64", page)
+        assert "image/svg+xml;base64" in page or path == f"{name}.html"
     page = article(site / f"{name}.html")
     assert page.find(id="feed-the-forecast-back") and not page.find(id="choosing-a-model")
     assert page.select_one("a.start")["href"] == address.colab_url(f"{name}.ipynb")

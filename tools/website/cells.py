@@ -13,10 +13,10 @@ from tools.lesson import Lesson, role
 
 _DRAWS = re.compile(r"\bplt\.|\bnnts\.(plots\.|diagrams\.|slider\()")
 _MODELS = re.compile(
-    r"^\s*class |\b(keras|layers|ops|tf)\.|\bnnts\.[A-Z]"
-    r"|\.(fit|minimize|backtest|rolling_forecasts)\(",
-    re.MULTILINE,
+    r"^class |\b(keras|layers|ops|tf)\.|\bnnts\.[A-Z]"
+    r"|\.(fit|minimize|backtest|rolling_forecasts)\("
 )
+_STEP = re.compile(r"(?m)^ +[\w, ]+ = (?!plt\.)")
 
 
 def page_cells(lesson: Lesson) -> Iterator[NotebookNode]:
@@ -46,13 +46,14 @@ def split(code: str) -> tuple[str, str]:
     """What a cell computes, and the plotting code that ends it.
 
     That starts at a statement that draws. It comes after all that builds, trains or tests a model,
-    and after any function that does not draw.
+    and after any function that does not draw, or that calculates in three steps or more.
     """
     lines, start = code.splitlines(), None
     for statement in ast.parse(re.sub(r"(?m)^\s*[%!].*", "", code)).body:
         text = ast.unparse(statement)
         draws = _DRAWS.search(text)
-        if _MODELS.search(text) or (isinstance(statement, ast.FunctionDef) and not draws):
+        computes = text.startswith("def ") and (not draws or len(_STEP.findall(text)) > 2)
+        if computes or _MODELS.search(text):
             start = None
         elif draws and start is None:
             start = statement.lineno - 1

@@ -3,10 +3,8 @@
 import base64
 import hashlib
 import json
-import mimetypes
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -19,6 +17,7 @@ from tools.settings import Course
 from tools.website.cells import page_cells
 
 _LINK = re.compile(r"(!?)\[([^\[\]]*)\]\((?=[\w./-]*[#)])([^#)]*)#?((?:\([^()]*\)|[^()\s])*)\)")
+_PART = re.compile(r"(?m)^# \| ([IVX]+\. .+) \| (\d\d)–(\d\d) \| (.+) \|$")
 _SECTION = re.compile(r"(?ms)^### ([^\n]+)\n\n(.*?)(?=^#|\Z)")
 _LEAD = re.compile(r"(?s)(?:\A|\n\n(?=\*\*))([\w*].+?\.)\s")  # opens a section, or is in bold
 
@@ -35,7 +34,8 @@ def write_sources(course: Course, folder: Path) -> None:
     for name in ("sliders.css", "sliders.js", "answers.css", "answers.js"):
         shutil.copy(assets.WEB / name, folder / "static")
     (frames := folder / "extra" / "frames").mkdir(parents=True)
-    files = {"static/fonts.css": assets.fonts(), "course.json": _settings(course, folder)}
+    names = [course.title, course.instructor]
+    files = {"static/fonts.css": assets.fonts(), "course.json": json.dumps(names)}
     for path, name in documents().items():
         files[f"{name}.md"] = _relinked(path.read_text("utf-8"), path.parent, course, folder)
     files["glossary.md"] = re.sub(
@@ -53,22 +53,10 @@ def write_sources(course: Course, folder: Path) -> None:
         (folder / name).write_text(text, encoding="utf-8")
 
 
-def _settings(course: Course, folder: Path) -> str:
-    logo = None
-    if course.logo:
-        kind, data = course.logo.removeprefix("data:").split(";base64,")
-        logo = f"logo{mimetypes.guess_extension(kind)}"
-        (folder / logo).write_bytes(base64.b64decode(data))
-    colab = {lesson.name: address.colab_url(lesson.notebook.name) for lesson in course.lessons}
-    return json.dumps(
-        {"title": course.title, "by": course.instructor, "logo": logo, "colab": colab}
-    )
-
-
 def _home(course: Course, readme: str, guide: str) -> str:
     """The README gives the opening, lesson 00's map the parts, and the guide the routes."""
-    opening = "".join(lesson.path.read_text("utf-8") for lesson in lessons()[:1])
-    rows = re.findall(r"(?m)^# \| ([IVX]+\. .+) \| (\d\d)–(\d\d) \| (.+) \|$", opening)
+    every = [lesson.path for lesson in lessons()]
+    rows = _PART.findall(every[0].read_text("utf-8"))
     parts: dict[tuple[str, str], list[Lesson]] = {}
     for lesson in course.lessons:
         part = ((name, idea) for name, first, last, idea in rows if first <= lesson.number <= last)
@@ -77,7 +65,7 @@ def _home(course: Course, readme: str, guide: str) -> str:
     return assets.fill(
         "index.md",
         course=course,
-        is_whole=[replace(lesson, recorded=False) for lesson in course.lessons] == lessons(),
+        is_whole=[one.path for one in course.lessons if not one.sections] == every,
         opening=readme.split("\n\n")[1],
         picture=re.findall(r"(?m)^!\[.*", readme)[:1],
         parts=parts,
