@@ -40,7 +40,8 @@ _FOLDERS |= {"forecasting": "Forecasting", "classroom": "In the notebook"}
 
 def setup(app: Any) -> None:
     sys.modules["nnts"] = nnts  # so that the reference spells names as the lessons do
-    Path("reference.rst").write_text(assets.fill("reference.rst", sections=_public()), "utf-8")
+    reference = assets.fill("reference.rst", sections=_public())
+    Path(app.srcdir, "reference.rst").write_text(reference, encoding="utf-8")
     app.connect("doctree-read", _adjust, priority=100)
 
 
