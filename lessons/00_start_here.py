@@ -44,8 +44,8 @@ forecast = nnts.Pretrained().fit(past).forecast(24)
 forecast.head(3)
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# In thousands of passengers. The outcome should fall between `lo_80` and `hi_80` four times in
-# five.
+# The values are in thousands of passengers. The outcome should fall between `lo_80` and `hi_80`
+# four times in five.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # `nnts` is the course's helper package. This network has already learned from simulated series, so
@@ -199,8 +199,8 @@ for ax, (name, model) in zip(axes, on_laser.items(), strict=True):
 plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The pretrained network's forecast fades. The NNAR's keeps pulsing with the red dots, which are
-# what happened.
+# The pretrained network's forecast fades. The NNAR's keeps pulsing with the measurements, the red
+# dots.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask which of the two they would trust on a series of their own. The right answer is "whichever
@@ -226,7 +226,8 @@ rows = rmse[list(rivals)].to_dict() | {"NNAR, five seeds": rmse[list(networks)]}
 nnts.plots.spread(rows, "RMSE from 25 origins (laser intensity)")
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Here every trained network wins. **This course teaches when a network wins, why, and how to build it.**
+# Here the NNAR wins, from every seed. **This course teaches when a network wins, why, and how to
+# build it.**
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Point to the five dots. Regression gives the same answer every time, and a network does not, so
@@ -443,7 +444,7 @@ def exercise_1(naive_rmse):
 # %% [markdown] tags=["hint"]
 # Work out $h$ and $\hat{y}$. Then multiply $dL/d\hat{y}$, $d\hat{y}/dh$ and $dh/dU$.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 slope = ...
 
 # %% tags=["wrong"]
@@ -480,7 +481,7 @@ def exercise_2(slope):
 # Each value $y$ adds $\tfrac12 \log(2\pi\sigma^2) + (y - \hat{y})^2 / (2\sigma^2)$ to the negative
 # log-likelihood. Set the derivatives of the sum to zero, first for $\hat{y}$ and then for $\sigma^2$.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 best_mean = ...
 best_variance = ...
 

@@ -400,7 +400,7 @@ def loss_and_gradient(weights, X, target):
 # Go forwards through $a$, $h$ and $\hat{y}$, then backwards through the two deltas. The sigmoid of
 # zero is one half.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 grad_beta = ...
 grad_U = ...
 

@@ -383,7 +383,7 @@ assert np.abs(pacf(long_run, nlags=5)[2:]).max() < 0.03
 # Replace the noise by its mean, and each unknown value by its forecast. The long-run level is the
 # value that the rule leaves unchanged.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 next_four = ...  # a list
 settles_at = ...
 

@@ -93,14 +93,14 @@ nnts.seasonal_lags(p=3, P=2, period=4)
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 1 (pencil): read the name
 #
-# Which lags are the inputs of NNAR$(3, 2, 10)_6$, and how many weights does it have, biases
-# included? Then count the weights of NNAR$(12, 1, 50)_{12}$.
+# Which lags are the inputs of NNAR$(3, 2, 10)_6$, smallest first, and how many weights does it
+# have, biases included? Then count the weights of NNAR$(12, 1, 50)_{12}$.
 
 # %% [markdown] tags=["hint"]
 # List the lags first and remove any that appear twice. Each hidden unit has one weight per
 # input and a bias; the output has one weight per hidden unit and a bias.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 quiz_lags = ...  # a list of numbers
 quiz_weights = ...
 big_weights = ...
@@ -262,10 +262,8 @@ assert make_network(5, 10).count_params() == 71 and make_network(12, 50).count_p
 # %% slideshow={"slide_type": "-"} alt="The samples of NNAR(4, k) on twelve values. Each row has four neighbouring inputs and the next value as target; targets up to y9 are for training, later ones for testing."
 nnts.diagrams.patterns(lags=[1, 2, 3, 4], n=12, n_train=9)
 
-# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# Here nine of twelve values are for training. A sample goes with its target.
-
 # %% [markdown] slideshow={"slide_type": "notes"}
+# This toy series has twelve values, nine of them for training, and a sample goes with its target.
 # Follow one value down its column: it is first a target, and then an input four times. Why are
 # there eight rows and not twelve? The first four values have no full window before them.
 
@@ -303,7 +301,7 @@ def draw_patterns(p=3, P=2):
     nnts.diagrams.patterns(nnts.seasonal_lags(p, P, period=4), n=12, n_train=10)
 
 
-nnts.slider(draw_patterns, p=(1, 5, 1), P=(0, 2, 1))
+nnts.slider(draw_patterns, p=(1, 5, 1), P=(1, 2, 1))
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # NNAR$(3, 2, k)_4$: the first sample is $y_1, y_5, y_6, y_7, y_8 \to y_9$. The longest lag is 8, so
@@ -467,7 +465,7 @@ pd.Series(baselines | {"NNAR(4, 30)": classic_rmse}).to_frame("validation RMSE")
 # last month misses by exactly that change, so its points would lie on the diagonal.
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
-# ### The errors follow the monthly changes
+# ### Errors against monthly changes
 #
 # A forecast that repeats last month misses by exactly the month's change.
 
@@ -484,7 +482,7 @@ ax.legend()
 plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# When the series jumps, the network misses much of the jump, and follows a month later.
+# The errors tend to follow the changes: the network misses much of a jump, and is a month late.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Each dot is one validation month. Four months say little about the time of year, so the network
@@ -508,9 +506,6 @@ assert classic_forecast.corr(known.shift(1)) > classic_forecast.corr(validation)
 # %% [markdown] slideshow={"slide_type": "slide"}
 # Steps 2 to 6 fit in one function.
 
-# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# `nnts.fit` is a faster stand-in for `model.fit`.
-
 
 # %% slideshow={"slide_type": "-"}
 def one_step(series, lags, units=30, seed=0, activation="relu", epochs=100):
@@ -524,6 +519,10 @@ def one_step(series, lags, units=30, seed=0, activation="relu", epochs=100):
 
     outputs = model(X[-24:]).numpy()[:, 0]
     return pd.Series(scaler.inverse(outputs), index=series.index[-24:])
+
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `nnts.fit` is a faster stand-in for `model.fit`.
 
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
@@ -548,7 +547,7 @@ nnts.plots.spread(baselines | by_width, "validation RMSE (thousands of passenger
 # numbers, and none is told what month it is.
 
 # %% [markdown]
-# Three units do worse than 30, partly because they are undertrained. Pass `epochs=1000`, and the gap
+# Three units do worse than 30, partly because they are undertrained. With `epochs=1000` the gap
 # narrows, but seasonal naive still wins.
 
 # %% tags=["claim"]
@@ -909,7 +908,8 @@ final = scores["RMSE"].to_dict()
 final["our 4 lags"] = [nnts.rmse(test, one_step(passengers, [1, 2, 3, 4], seed=s)) for s in seeds]
 final["our log growth"] = [nnts.rmse(test, from_growth(passengers, s)) for s in seeds]
 
-nnts.plots.spread(final, "test RMSE, one step ahead (thousands of passengers)")
+fig, ax = plt.subplots(figsize=(9, 3.9))
+nnts.plots.spread(final, "test RMSE, one step ahead (thousands of passengers)", ax=ax)
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # The repair holds on years that we never looked at, and is about as good as ETS. But **no network

@@ -152,7 +152,7 @@ nnts.slider(draw_window, step=(1, 24, 1))
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Move from step 1 to step 14, and have the room call out when the last observation leaves the
-# window. The orange curve never changes, because it was all computed at the origin. The network was
+# window. The blue curve never changes, because it was all computed at the origin. The network was
 # trained on true inputs only, and treats its own forecasts as if they were true.
 
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
@@ -164,7 +164,7 @@ nnts.slider(draw_window, step=(1, 24, 1))
 # %% [markdown] tags=["hint"]
 # At step $j$, lag $i$ points at time $T + j - i$. That value has been observed if $i \ge j$.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 observed_at_step_4 = ...
 first_step_with_none = ...
 
@@ -548,7 +548,7 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # 95% intervals for the sunspots, from 77 origins. In-sample residuals cover far too little. With
-# the same network, out-of-sample errors come near 95%.
+# the same network, out-of-sample errors give about 95% or more.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # We change to the sunspots because two airline years are decided by a single surprise. Both lines
@@ -781,16 +781,17 @@ nnts.time_folds(n=100, horizon=10, folds=3)
 # %% [markdown] slideshow={"slide_type": "-"}
 # Each pair of slices picks the training rows and then the test rows, like scikit-learn's
 # `TimeSeriesSplit`.
-#
-# ### Shuffled folds against a rolling origin
-#
-# Does the order matter? We give our network the raw airline series to 1958, with its trend left in,
-# and estimate its one-step error in both ways. Both test the same 60 months, in five folds.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Draw the three folds as bars on the board. Each training stretch starts at 0 and grows, and no row
 # is tested twice. An earlier fold's test rows become training rows later, which is no leak, since
 # by then they are the past.
+
+# %% [markdown]
+# ### Shuffled folds against a rolling origin
+#
+# Does the order matter? We give our network the raw airline series to 1958, with its trend left in,
+# and estimate its one-step error in both ways. Both test the same 60 months, in five folds.
 
 # %%
 raw_X, raw_target = nnts.make_patterns(known / 100 - 2, lags=13)  # of about unit size
@@ -1074,7 +1075,7 @@ def exercise_4(my_forecast):
 
 
 # %% [markdown] tags=["answer"]
-# This solution is direct. Feeding back a good one-step network also passes.
+# A direct network with 20 outputs passes. So does a good one-step network that is fed back.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # The function is handed the whole array, future included, so it is easy to return twenty one-step

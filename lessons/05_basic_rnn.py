@@ -140,7 +140,7 @@ nnts.slider(nnts.diagrams.unfolded_rnn, steps=(0, 3, 1))
 # %% [markdown] tags=["hint"]
 # The last forecast is not the last state. Solve the second equation for the state first.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 next_forecast = ...
 
 # %% tags=["wrong"]
@@ -906,7 +906,7 @@ assert read(11) == 5.5
 # %% [markdown] tags=["hint"]
 # Write down the shapes of $U$, $W$, $b$, $\beta_1$ and $\beta_0$.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 with_24_steps = ...
 with_48_steps = ...
 

@@ -535,7 +535,7 @@ assert np.flatnonzero(moved)[0] == 6
 # %% [markdown] tags=["hint"]
 # Compute $h_1 = 12\, U + W h_0$ and add its two entries. Check it with Holt's own three equations.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 quiz_U = ...  # two numbers
 quiz_W = ...  # two rows of two numbers
 quiz_forecast = ...
@@ -601,6 +601,9 @@ class Holt(Smoother):
         level, slope, e = h[:, :1], h[:, 1:], y - self.forecast(h)
         return ops.hstack([level + slope + alpha * e, slope + alpha * beta * e])
 
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The module `ops` is Keras's counterpart of NumPy.
 
 # %% [markdown]
 # ### Holt's cell on Australian air passengers
@@ -882,7 +885,8 @@ def exercise_3(Damped):
 # one of its possible settings.
 
 # %% [markdown]
-# The thirteen are the eleven weights of lesson 05's two-state network, and the two entries of $h_0$.
+# The thirteen are the eleven weights of lesson 05's two-state network, and the two entries of
+# $h_0$. In the code, `c` holds the output's weights and `c_0` its bias.
 
 
 # %%

@@ -259,7 +259,7 @@ assert 0 < four[0] < 0.7 * four.sum() and four[3] == 0
 # %% [markdown] tags=["hint"]
 # Work out $h_1$, $h_2$ and $h_3$ first. For a linear unit $f' = 1$, so every $J_t$ is $W$.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 partial = ...
 total = ...
 
