@@ -147,8 +147,8 @@ nnts.slider(draw_posterior, values_seen=[1, 3, 6, 12, 25, 50, 100, 200])
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Start at one value, where the posterior is the prior, since every alpha forecasts the first value
-# by zero. Ask how many values are needed to know alpha to within 0.1, then move the slider. It
-# takes more than many business series have.
+# by zero. Ask how many values are needed to be sure of alpha to within 0.1, then move the slider. A
+# hundred, the length of a business series, are not enough.
 
 # %% tags=["claim"]
 doubts = [
@@ -165,7 +165,7 @@ assert doubts[0] > 0.12 and doubts[1] < 0.5 * doubts[0], doubts
 # %% [markdown] tags=["hint"]
 # With $\alpha = 0$ the level stays at 0. With $\alpha = 1$ it is the last value. Find both $S(\alpha)$.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 probability = ...
 bayesian_forecast = ...
 

@@ -374,7 +374,7 @@ assert all(np.allclose(d(valid)[:300], d(altered)[:300], atol=1e-4) for d in det
 # %% [markdown] tags=["hint"]
 # Put one new score with the 99. Each of them is equally likely to be the largest.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 alarms_a_day = ...
 
 # %% tags=["wrong"] says="new score counts"
@@ -463,7 +463,7 @@ def show_planted(kind="bump", size=1.0):
 nnts.slider(show_planted, kind=kinds, size=[0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 2.5, 3.0])
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# The bump can be seen, but each of its steps is small, so the forecast simply follows it.
+# The forecasts follow the smooth bump near step 170. The two long windows see its shape.
 
 # %% [markdown]
 # The bump can be seen, but each of its steps is small, and the forecast simply follows it. Now
