@@ -37,8 +37,8 @@ from keras import layers, ops
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The task of lesson 09, with uncertainty
 #
-# Each Sunday night, forecast $H = 14$ days at 20 stations. This time, give five quantiles for each
-# day.
+# The data are the daily riders at 20 railway stations in Chicago. Each Sunday night, forecast
+# $H = 14$ days. This time, give five quantiles for each day: 10%, 30%, 50%, 70% and 90%.
 
 # %%
 riders = nnts.load("ridership")
@@ -54,6 +54,9 @@ train_origins, valid_origins, test_origins = mondays[:-104], mondays[-207:-104],
 shown = riders.loc["2013-10":"2013-12", ["clark_lake", "belmont", "california"]]
 nnts.plots.series(shown, "riders a day")
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The stations differ in size, but share the week and the holidays.
+
 # %% [markdown]
 # The stations differ greatly in size, but they share the week and the holidays. Both architectures
 # of this lesson are **global models**, made for such collections of related series.
@@ -63,8 +66,9 @@ nnts.plots.series(shown, "riders a day")
 # chosen designs on everything before the test.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask what one network could learn at Clark/Lake that is of use at California, and what it must be
-# told to keep them apart. The answers are the next two slides: covariates and a scale.
+# One global network will serve all the stations, and the last two years are the test. Ask what it
+# could learn at Clark/Lake that is of use at California: the shape of a week and of a holiday. Then
+# ask what it needs to keep them apart: the name of the station, and a scale.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Three kinds of covariate
@@ -76,7 +80,8 @@ nnts.diagrams.covariate_kinds()
 # A past covariate is known for all 14 days ahead only if we **delay it by at least 14 days**.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask where tomorrow's temperature belongs. Most say future, but only its forecast is known ahead.
+# Ask where tomorrow's temperature belongs. It is tempting to say future, but only its forecast is
+# known ahead. The observed temperature is a past covariate, and in the wrong row it is a leak.
 
 # %% [markdown]
 # Every forecasting library asks you to sort your columns in this way, and a column in the wrong
@@ -97,6 +102,17 @@ known["year_end"] = (days.month == 12) & (days.day >= 24)
 known["last_year"] = (everyone / usual - 1).shift(364).fillna(0)
 angle = 2 * np.pi * days.day_of_year / 365.25
 known["sin"], known["cos"] = np.sin(angle), np.cos(angle)
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### What our networks are told
+#
+# | Kind | Covariates |
+# |---|---|
+# | Future | major holiday, minor holiday, end of the year, sine and cosine of the date |
+# | Past | how unusual the same day was 52 weeks ago, at all stations together |
+# | Static | the station, as an **embedding**: eight learned numbers |
+#
+# The six future and past covariates are the columns of the table `known`.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### One scale for each window
@@ -162,25 +178,42 @@ def train_network(model, loss, x, y, scale, epochs, batch_size, rate, decay):
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## DeepAR: an LSTM that outputs a density
 #
-# $$h_t = \operatorname{LSTM}(h_{t-1};\ z_{t-1},\ v_t,\ g), \qquad
-# (\mu_t, \sigma_t, \nu_t) = \operatorname{MLP}(h_t)$$
+# The LSTM reads yesterday's value, today's covariates $v_t$ and the station's embedding $g$. From
+# its state $h_t$, an MLP gives the centre $\mu_t$, the scale $\sigma_t$ and the degrees of freedom
+# $\nu_t$ of a Student's $t$ density for $z_t$.
 
 # %% slideshow={"slide_type": "-"} alt="Three steps of an LSTM. Each reads the previous observed value, the covariates and the station's embedding, and gives the three parameters of a density, under which the next observed value is scored."
 nnts.diagrams.deepar_steps()
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Name the symbols: $v_t$ holds the covariates, $g$ is the station's embedding, and the outputs are
-# the centre, scale and degrees of freedom of a $t$ density. Ask which lesson gave us each part.
+# Follow one column upwards, from the inputs to the score. Ask which lesson gave us each part: the
+# LSTM is from lesson 08, the density from lesson 10, and one network for many series from lesson
+# 17. The output is three numbers that describe a density, and is easily mistaken for three
+# forecasts.
 
 # %% [markdown]
-# You have met every part. The LSTM of lesson 08 reads yesterday's value, today's covariates $v_t$,
-# and an **embedding** $g$: eight learned numbers that describe the station. As in lesson 10, the
-# outputs are the centre $\mu_t$, the scale $\sigma_t$ and the degrees of freedom $\nu_t$ of a
-# Student's $t$ density for $z_t$. As in lesson 17, one network serves all series. That is
-# **DeepAR**, for *deep autoregression*.
+# In symbols,
 #
+# $$\begin{aligned}
+# h_t &= \operatorname{LSTM}(h_{t-1};\ z_{t-1},\ v_t,\ g), \\
+# (\mu_t, \sigma_t, \nu_t) &= \operatorname{MLP}(h_t).
+# \end{aligned}$$
+#
+# You have met every part: the LSTM in lesson 08, the density in lesson 10, and one network for all
+# series in lesson 17. The **embedding** $g$ is eight learned numbers that describe the station.
+# Together they are **DeepAR**, for *deep autoregression*.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### DeepAR in two equations
+#
+# $$\begin{aligned}
+# h_t &= \operatorname{LSTM}(h_{t-1};\ z_{t-1},\ v_t,\ g) \\
+# (\mu_t, \sigma_t, \nu_t) &= \operatorname{MLP}(h_t)
+# \end{aligned}$$
+
+# %% [markdown] slideshow={"slide_type": "-"}
 # An LSTM could learn to carry last Monday's value for seven steps, but it is easier to give it that
-# value. So we add the lags 7, 14, 21 and 28 to its inputs, and the weekday. It then needs only two
+# value. So it reads the weekday too, and five `LAGS`: 1, 7, 14, 21 and 28. It then needs only two
 # weeks before the origin to **warm up** its state.
 
 # %%
@@ -232,15 +265,24 @@ def build_deepar(units=32):
 # *stepper*, also takes and returns the LSTM's two states, so that we can run it one day at a time.
 # `None` in a shape allows a sequence of any length.
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ### Training: one step ahead, on every day
 #
-# With $p$ the density of Student's $t$, the loss is the mean negative log-likelihood of $n$ days:
+# Split the likelihood of $n$ days into one factor for each day. The network sums up all that came
+# before in three numbers. The loss $L$ is the mean negative logarithm.
 #
-# $$L = -\frac{1}{n} \sum_t \log p(z_t \mid \mu_t, \sigma_t, \nu_t)$$
+# $$\begin{aligned}
+# p(z_1, \dots, z_n) &= \textstyle\prod_t p(z_t \mid z_1, \dots, z_{t-1}) \\
+# &= \textstyle\prod_t p(z_t \mid \mu_t, \sigma_t, \nu_t) \\
+# L &= -\tfrac{1}{n} \textstyle\sum_t \log p(z_t \mid \mu_t, \sigma_t, \nu_t)
+# \end{aligned}$$
 #
 # The lags are always the *observed* values. This is called **teacher forcing**.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The first line is the product rule, and is true of any series. Ask where the model enters: in the
+# second line, where $p$ becomes a $t$ density. No term scores a forecast of more than one step,
+# although we will ask for fourteen.
 
 # %%
 def t_loss(z, raw):
@@ -274,6 +316,8 @@ nnts.diagrams.deepar_steps(sampling=True)
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask what has changed since the training diagram. The weights have not: only the inputs have.
+# Follow the arrow from the first draw into the second step, since that is how a busy Monday makes a
+# busy Tuesday more likely.
 
 # %% [markdown]
 # The density for Tuesday depends on what happens on Monday, which we do not know. So we simulate,
@@ -326,9 +370,13 @@ def draw_paths(station="clark_lake", week=14, count=20):
 
 nnts.slider(draw_paths, station=list(riders.columns), week=(0, 102, 1), count=(1, 100, 1))
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Left: sample paths at Clark/Lake, with Thanksgiving on day 4. Right: the median and the 80%
+# interval of 100 paths, taken day by day.
+
 # %% [markdown]
 # Day 4 is Thanksgiving, and the paths fall there because a covariate says so. The quantiles on the
-# right are simply those of the 100 paths on each day. Set `count` to 1 to see that a single path is
+# right are simply those of the 100 paths on each day. Move `count` to 1 to see that a single path is
 # one possible future, with its own noise. Then try other weeks, and look for days that leave the
 # band.
 #
@@ -354,7 +402,7 @@ assert forecasts["DeepAR"][thanksgiving, 3, 2] < 0.5 * forecasts["DeepAR"][thank
 # %% [markdown] tags=["hint"]
 # On day $j$ ahead, lag $\ell$ is a draw if $j - \ell \ge 1$.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 drawn_inputs = ...
 
 # %% tags=["wrong"] says="Lag 7"
@@ -375,6 +423,10 @@ def exercise_1(drawn_inputs):
 # Lag 1 on days 2 to 14, and lag 7 on days 8 to 14: 20. In training all 70 were observed, so the
 # network has never practised on its own draws.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The likely wrong answer is 13, which forgets that lag 7 passes the origin in the second week. Ask
+# why lag 14 never does: on day 14 it points at the origin itself, which was observed.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## N-BEATS: explain the past, then subtract it
 
@@ -382,22 +434,33 @@ def exercise_1(drawn_inputs):
 nnts.diagrams.nbeats_blocks()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# $$r_k = r_{k-1} - \text{backcast}_k, \qquad \hat z = \text{forecast}_1 + \text{forecast}_2 + \text{forecast}_3$$
+# Each block is an MLP. Its **backcast** is subtracted from the past, and its **forecast** is added
+# to the others.
 
 # %% [markdown]
 # **N-BEATS** (neural basis expansion analysis for time series) has no recurrence, and feeds nothing
-# back. It is a chain of MLPs, called **blocks**. Block $k$ reads a vector $r_{k-1}$, starting with
-# the 56 past values as $r_0$, and returns two curves. Its **forecast** covers the 14 days ahead.
-# Its **backcast** covers the past, and is the part of the input that this block has dealt with. The
-# next block reads what is left.
+# back. A forecast covers the 14 days ahead. A backcast covers the past, and is the part of the input
+# that its block has dealt with.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Follow the top line, which loses a backcast at each block, and then the bottom line, which gains a
+# forecast. Ask which term of the loss makes a backcast resemble the past. There is none: only the
+# forecast is scored. Come back to this at the decomposition.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Two residual connections
+
+# %% [markdown] slideshow={"slide_type": "-"}
+# Block $k$ reads $r_{k-1}$, which is what the earlier blocks have left of the 56 past values $r_0$:
+#
+# $$\begin{aligned}
+# r_k &= r_{k-1} - \text{backcast}_k, \\
+# \hat z &= \text{forecast}_1 + \text{forecast}_2 + \text{forecast}_3.
+# \end{aligned}$$
 #
 # A line that goes round a layer and is then added to its output, or subtracted, is a **residual
 # connection**. Like the LSTM's cell, it gives the gradient a short way back. N-BEATS has one such
 # line for the past and one for the future, so its authors call it *doubly residual*.
-
-# %% [markdown] slideshow={"slide_type": "notes"}
-# Ask which term of the loss makes a backcast resemble the past. There is none: only the forecast is
-# scored. Come back to this at the decomposition.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A block chooses coefficients, not values
@@ -434,8 +497,8 @@ def draw_bases(bases, most=3):
 draw_bases({"trend": trend, "season": season, "generic": generic})
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask which basis can draw a holiday. Students often think that the curves are learned: only
-# their coefficients are.
+# Each panel shows only the first three curves. Ask which basis can draw a holiday: only the generic
+# one, which has a curve for each day. The curves are not learned: only their coefficients are.
 
 # %% [markdown]
 # Each panel shows the first three curves. Whatever its MLP learns, a trend block can only draw a
@@ -465,6 +528,10 @@ def block(residual, context, basis, width, pool):
     return backcast, ops.einsum("niq,ij->njq", theta, fore)  # sum over the curves i
 
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `context` holds the covariates, `basis(n)` gives the curves over `n` days, and `taus` are the five
+# quantile levels. `pool` is 1 until N-HiTS.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The chain of blocks
 
@@ -485,6 +552,9 @@ def build_nbeats(bases=(trend, season, generic), pools=(1, 1, 1), width=128, cov
         parts.append(forecast)
     return keras.Model(inputs, ops.stack(parts, axis=1))
 
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The sum of the parts gives **direct quantiles**, trained by the pinball loss.
 
 # %% [markdown]
 # The model returns each block's part, with shape `(windows, blocks, 14, 5)`, so that we can look at
@@ -545,15 +615,15 @@ def draw_parts(station="clark_lake", week=14):
 nnts.slider(draw_parts, station=list(riders.columns), week=(0, 102, 1))
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The bases fix the shape of each part. They do not fix how the blocks divide the forecast between
-# them.
+# Each colour is a seed. The bases fix the shape of each part, but not how the blocks divide the
+# forecast between them.
 
 # %% [markdown]
 # The parts look like a classical decomposition: a slow curve, a weekly pattern, and a remainder.
 # The fall on Thanksgiving is in the generic part, since no other basis can draw a single day.
 # However, the generic block can draw trends and seasons too, and the loss sees only the sum. Look
 # at the ordinary weekend on days 13 and 14: **some of the weekly pattern is in the generic part**,
-# so the seasonal part understates it. The two colours are two seeds. They are close here, but over
+# so the seasonal part understates it. The two seeds are close here, but over
 # all the test windows they agree on the sum better than on the parts.
 #
 # The published N-BEATS is far larger. Its interpretable version has three trend blocks and three
@@ -561,8 +631,10 @@ nnts.slider(draw_parts, station=list(riders.columns), week=(0, 102, 1))
 # blocks. Its published scores come from ensembles of up to 180 networks.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask which panel holds Thanksgiving, and why it must. Then ask why the weekend appears in two
-# panels, and what that says about the word "interpretable".
+# Ask which panel holds Thanksgiving, on day 4: the generic one, since no other basis can draw a
+# single day. Then ask why the weekend appears in two panels. The loss sees only the sum, so nothing
+# keeps the weekly pattern in the seasonal block, and "interpretable" promises less than it seems
+# to.
 
 # %% tags=["claim"]
 disagreement = medians[0] - medians[1]
@@ -582,6 +654,10 @@ assert np.allclose(medians[:, :, 1].sum(axis=-1), 0, atol=1e-4)
 # Whether the *sum* falls, since another block may cancel the trend. Whether other seeds agree. And
 # whether a holiday lies in those days: a parabola over two weeks says nothing about the long run.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The word "trend" suggests years, and this curve covers fourteen days. Ask what would show a real
+# loss of riders: the observed series, compared with the same weeks of earlier years.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### What N-HiTS adds: a resolution for each block
 #
@@ -600,9 +676,13 @@ coarse_to_fine = {name: partial(knots, every=every) for name, every in resolutio
 # %% slideshow={"slide_type": "-"} alt="Three interpolation bases over 14 days, from coarse to fine: two straight lines, seven wide triangles, and fourteen narrow ones."
 draw_bases(coarse_to_fine, most=H)
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The first block draws the outline, and the later blocks add the detail.
+
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask how many outputs each block would need for 720 hours, with a knot each week, day and hour:
-# 5, 30 and 720.
+# Each triangle is the curve of one knot, so the coarse block can draw only a straight line. Ask how
+# many outputs each block would need for 720 hours, with a knot each week, day and hour: 5, 30 and
+# 720. The saving is large only for long horizons.
 
 # %% [markdown]
 # Interpolation is just another basis, made of triangles. Max pooling keeps the largest value of
@@ -622,8 +702,14 @@ forecasts["N-HiTS"] = direct_quantiles(nhits, test_inputs, test_scale)
 # - An **MLP** with the inputs of N-BEATS and about as many weights: a single generic block.
 # - N-BEATS with **no covariates**, which reads only the series, as the original does.
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The test is the last two years. MAE scores the median, CRPS scores all five quantiles, and
+# coverage is the share of days in the 80% interval.
+
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Take a vote on the order before the result. Few students put the plain MLP near the top.
+# Take a vote on the order before the result, and keep it on the board. Ask what each of the last
+# two rivals tests: the MLP removes the architecture and keeps the inputs, and the other does the
+# reverse.
 
 # %%
 mlp = fit_nbeats(train, bases=[generic], pools=[1], width=256)
@@ -692,7 +778,9 @@ axes[0].invert_yaxis()
 # **DeepAR and N-BEATS both have about half the error of ETS**, in MAE and in CRPS.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Compare with the vote. Then point at the dashed line: a good CRPS does not promise good coverage.
+# Compare with the vote: the five networks with covariates can hardly be told apart. Then point at
+# the dashed line, and ask whether their intervals are too wide or too narrow. They are too narrow:
+# a good CRPS does not promise good coverage.
 
 # %% [markdown]
 # ETS is even behind the weekday median, which ignores past holidays as ETS cannot. The networks'
@@ -740,8 +828,9 @@ against_nbeats.round({"difference": 1, "standard_error": 1, "p_value": 3})
 # different series, and we have 20 similar ones.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Cover the names, and ask which rows are different architectures and which is only another seed.
-# Then ask what a paper that compared only with ETS would have concluded.
+# A positive difference is a loss to N-BEATS, in riders. Cover the names, and ask which of the rows
+# near zero is only another seed: the table cannot tell us. Then ask what a paper that compared only
+# with ETS would have concluded: that the blocks halve the error.
 
 # %% tags=["claim"]
 over_ets = scores[["MAE", "CRPS"]] / scores.loc["ETS", ["MAE", "CRPS"]]
@@ -761,16 +850,24 @@ assert 10 * deepar.count_params() < nbeats.count_params()
 assert abs(mlp.count_params() / nbeats.count_params() - 1) < 0.02
 assert np.isclose(crps["MLP"].mean(), nnts.crps(actual.ravel(), forecasts["MLP"].reshape(-1, 5)))
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ## Paths or quantiles? The total of a fortnight
 #
-# A budget needs an interval for the *sum* of 14 days. Its variance depends on how the days move
-# together:
+# A budget needs an interval for the *sum* $S$ of the $H$ days. Suppose that each day has the
+# variance $V$, and each pair of days the correlation $\rho$. Then
 #
-# $$\operatorname{Var}\Big(\sum_j y_{T+j}\Big) = \sum_j \operatorname{Var}(y_{T+j})
-# + \sum_{i \ne j} \operatorname{Cov}(y_{T+i}, y_{T+j}).$$
+# $$\begin{aligned}
+# \operatorname{Var}(S) &= \textstyle\sum_i \sum_j \operatorname{Cov}(y_{T+i}, y_{T+j}) \\
+# &= H V + H (H - 1)\, \rho V \\
+# &= \begin{cases} H V & \text{if } \rho = 0, \\ H^2 V & \text{if } \rho = 1. \end{cases}
+# \end{aligned}$$
 #
-# Paths contain those covariances. Daily quantiles do not.
+# Paths contain the correlations. Daily quantiles do not.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Draw the square of covariances: the diagonal gives the first term, and all the other cells give
+# the second. Ask how much wider the interval is in the second case than in the first: by the square
+# root of 14, which is nearly four.
 
 # %% [markdown]
 # With daily quantiles alone, we would have to guess. We could treat the days as independent, or we
@@ -799,6 +896,9 @@ totals = pd.DataFrame(totals).T
 # %% slideshow={"slide_type": "-"} tags=["hide-code"]
 totals.round().astype(int)
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# DeepAR's paths are shuffled on each day for the first row, and sorted for the last.
+
 # %% [markdown] slideshow={"slide_type": "-"}
 # One guess is far too narrow, and the other too wide. **Only paths say how the days move
 # together.**
@@ -817,8 +917,9 @@ totals.round().astype(int)
 # | Answers | any question about the days | the quantiles that it was trained for |
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask first: can we add up the 90% quantiles of 14 days? Most say yes. That sum describes a
-# fortnight in which every single day is unusually busy.
+# Ask first whether we can add up the 90% quantiles of 14 days. That sum describes a fortnight in
+# which every single day is unusually busy, so it is too high. All three rows have the same daily
+# scores, so no daily score could have chosen between them.
 
 # %% tags=["claim"]
 independent, sampled, added = totals["coverage (%)"]
@@ -867,10 +968,15 @@ def exercise_3(crowding_risk):
 # It is the share of paths whose maximum is over the limit. Any question about several days can be
 # answered by counting paths.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The tempting answer multiplies the daily chances of staying under the limit, which treats the days
+# as independent. Ask which way that errs: crowded days come together, so it overstates the risk.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The same experiment in a library
 #
-# In neuralforecast, which runs on PyTorch, you can now read every argument.
+# This is neuralforecast, which runs on PyTorch. `recipe` holds the horizon, the embedding and our
+# optimiser.
 #
 # ```python
 # deepar = DeepAR(
@@ -890,15 +996,14 @@ def exercise_3(crowding_risk):
 # ```
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Have the room match each argument to a line of our code. `batch_size` misleads everyone: it counts
-# series, and the mini-batch is `windows_batch_size`.
+# Have the room match each argument to a line of our code. `batch_size` is easy to misread: it
+# counts series, and the mini-batch is `windows_batch_size`.
 
 # %% [markdown]
 # This code is not run here, since the course does not install PyTorch. `table` has a row for each
 # station and day, with the columns `unique_id`, `ds` (the date), `y` and the covariates. `stations`
 # gives each `unique_id` its number, and `holiday_columns` are the first four of `known`.
-# `batch_size` counts the series from which a mini-batch is drawn. `recipe` holds the horizon, the
-# embedding and our optimiser.
+# `batch_size` counts the series from which a mini-batch is drawn.
 #
 # `benchmarks/architectures.py`, in the course's repository, runs exactly these lines beside our two
 # models, with about as many weights and the same number of steps. With neuralforecast 3.3, the
@@ -911,6 +1016,7 @@ def exercise_3(crowding_risk):
 # ## Your turn
 #
 # If you know the question in advance, direct quantiles can answer it: make the total the target.
+# `practice` holds the riders of the early years, and `holiday_flag` marks their major holidays.
 
 # %%
 practice = riders.iloc[: valid_origins[0]].copy()
@@ -924,8 +1030,8 @@ holiday_flag = known["major"].iloc[: valid_origins[0]].to_numpy("float32")
 # - **Input** `(n, 70)`: 56 days of riders as $z$, then `holiday_flag` for the next 14 days.
 # - **Output** `(n, 5)`: the quantiles `taus` of the *mean* of $z$ over those 14 days.
 #
-# On two later years, your CRPS must be 40% below that of the last fortnight's mean with its error
-# quantiles.
+# On two later years, your CRPS must be 40% below that of a baseline: the last fortnight's mean, plus
+# the quantiles of its past errors.
 
 # %% [markdown] tags=["hint"]
 # `practice` starts on a Monday, so take every seventh window of 70 days from
@@ -1009,6 +1115,11 @@ def exercise_4(my_model):
 # %% [markdown] tags=["answer"]
 # One output for each quantile of the total needs no assumption about how the days move together.
 # But this model answers only that question, and a new question needs a new model.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask which days may enter the scale $s$: only the 56 past ones. A scale from all 70 days reveals
+# the target, and gives a training loss near zero. A small MLP with the pinball loss is enough to
+# pass.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways

@@ -52,7 +52,8 @@ top.set_xlabel("")
 plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Demand, in gigawatts (GW), follows the clock, the working week and the heat.
+# The data are the hours of 2014 in Victoria, Australia. Demand, in gigawatts (GW), follows the
+# clock, the working week and the heat.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask what they would want to know to forecast 14 January. Collect two lists: things in the past, and
@@ -101,8 +102,13 @@ demand = scaled["demand"].to_numpy()
 nnts.diagrams.shifted_window()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Row $x_t$ holds the covariates of hour $t$, and the demand of hour $t - 24$. The number of rows in a
-# window is the **context length** $L$.
+# Row $x_t$ holds the covariates of hour $t$ (weather, calendar and clock), and the demand
+# $y_{t-24}$. The number of rows in a window is the **context length** $L$.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read the last column downwards: the demand of day 6 and the weather of day 7 give the demand of
+# day 7. Ask for the latest demand in the window: it is that of the origin, so no demand leaks. The
+# temperature of day 7 is another matter, and the end of the lesson returns to it.
 
 # %% [markdown]
 # This shift puts the past and the future into one sequence, which any of our networks can read. A row
@@ -215,6 +221,14 @@ scores = {
 }
 pd.DataFrame(scores, ["validation MAE (GW)"]).round(3)
 
+# %% [markdown] slideshow={"slide_type": "-"}
+# All three models have less than half the error of seasonal naive. These are the scores to beat.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask why ridge is fitted once for each hour of the day: heat raises demand more in the afternoon
+# than at night, and one linear model cannot say so. The trees and the MLP can find that interaction
+# by themselves.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## One head, four memories
 
@@ -226,6 +240,11 @@ nnts.diagrams.memory_and_head()
 #
 # Only the **memory** changes: the way in which $h_t$, a vector of $d$ numbers, summarises the window.
 
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The head is the same in every model, so a difference in score is due to the memory. Ask what the
+# model forecasts if the MLP gives zero: yesterday's demand, which is where training starts. A fifth
+# model has no memory at all, and shows what the others add.
 
 # %%
 def fit_memory(memory, ends, days=7, seed=0):
@@ -301,8 +320,9 @@ nnts.slider(draw_stack, depth=(1, 4, 1), doubling=True)
 # Four layers see 16 steps, where without dilation they would see five.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Trace the path from t-15: four layers, against fifteen steps in an RNN. Ask what that does for the
-# gradient. Students expect gaps in the field; let them check that every input has a path.
+# Trace the path from the oldest input: four layers, against fifteen steps in an RNN. Ask what that
+# does for the gradient: it passes through far fewer factors. Dilation looks as if it must leave
+# gaps, so let the room check that every input has a path.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A temporal convolutional network (TCN)
@@ -350,7 +370,7 @@ assert np.array_equal(response[1:] > response[0] + 1e-3, np.tri(32).T)
 # %% [markdown] tags=["hint"]
 # An output sees its own row, and each layer reaches back by its dilation. Are there any gaps?
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 rows_seen = ...
 layers_needed = ...
 
@@ -374,6 +394,11 @@ def exercise_1(rows_seen, layers_needed):
 # It sees 64 rows: lags 0 to 15, 24 to 39, 48 to 63 and 72 to 87. Nine doubling layers see 512 rows, and
 # ten see 1,024.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Adding the dilations gives the reach, 88 rows with the present one, and is the likely wrong
+# answer. Ask for a lag that has no path, such as 20. Six layers of two inputs each can never see
+# more than 64 rows.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Memory 3: attention
 #
@@ -384,14 +409,22 @@ def exercise_1(rows_seen, layers_needed):
 # %% slideshow={"slide_type": "-"} alt="A query is multiplied with each of three keys. A softmax turns the products into weights, and the weighted values are added to give the output."
 nnts.diagrams.query_keys_values()
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Go from left to right: compare, turn the scores into weights, and average. Ask what happens with a
+# fourth key: one more row, and no new parameter. The weights $a_j$ are computed anew for each
+# input, and are not among the trained weights.
+
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ### The weights are a softmax
 #
-# $$a_j = \frac{\exp(q \cdot k_j / \sqrt{d})}{\sum_i \exp(q \cdot k_i / \sqrt{d})}, \qquad
-# \text{output} = \sum_j a_j v_j .$$
+# $$\begin{aligned}
+# s_j &= q \cdot k_j / \sqrt{d} \\
+# a_j &= \exp(s_j) \big/ \textstyle\sum_i \exp(s_i) \\
+# \text{output} &= \textstyle\sum_j a_j v_j
+# \end{aligned}$$
 #
-# They are positive and sum to 1. Queries and keys have $d$ entries, and dividing by $\sqrt{d}$ keeps the
-# product of two unrelated ones at about unit size.
+# The similarities $s_j$ become weights $a_j$ that are positive and sum to 1. Queries and keys have $d$
+# entries, and $\sqrt{d}$ keeps the similarity of unrelated ones at about unit size.
 
 
 # %% slideshow={"slide_type": "-"}
@@ -440,7 +473,9 @@ nnts.slider(draw_attention, sharpness=(0.0, 20.0, 1.0))
 # Attention is a smooth form of that search, so it can be trained.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Before showing the lower panel, ask where the weight will fall. Then set the sharpness to 0 and to 20.
+# The sharpness multiplies the query. Ask what the weights will be at 0: all equal, so that the
+# output is a plain mean. Then raise it to 20, where the best matches take nearly all the weight, as
+# in a nearest-neighbour forecast.
 
 # %% tags=["claim"]
 assert np.allclose(look_back(0.0), 1 / (len(runs) - 24))
@@ -458,6 +493,16 @@ nnts.diagrams.patch_transformer()
 # A linear layer turns each **patch** of six hours into a **token**. In **self-attention**, every token
 # makes its own query, key and value, through three more linear layers.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Read from the bottom upwards. Ask in which layer two patches meet: only in self-attention, since
+# the MLP works on each token alone. A week has 168 hours but only 28 patches, which will matter for
+# the cost.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### Does attention know the order?
+#
+# `tokens` applies one linear layer to every patch, with a different bias for each patch `j`.
+
 # %% [markdown]
 # One hour says little about the shape of a day, and a patch says more. Patches also save work: comparing
 # every hour with every other takes $168^2$ products, and comparing patches takes $28^2$.
@@ -466,14 +511,14 @@ nnts.diagrams.patch_transformer()
 # of the patch into `d`, and adds a bias that is different for each `j`.
 
 
-# %%
+# %% slideshow={"slide_type": "-"}
 def tokens(x, d, patch):
     count = x.shape[1] // patch
     patches = layers.Reshape((count, -1))(x)
     return layers.EinsumDense("njm,md->njd", (count, d), bias_axes="jd")(patches)
 
 
-# %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["question"] slideshow={"slide_type": "-"}
 # **Pause and think.** Shuffle the keys and their values together. What happens to the output for a
 # query? Why, then, does each patch get a bias of its own?
 
@@ -481,10 +526,18 @@ def tokens(x, d, patch):
 # Nothing happens, because an average ignores order. The bias tells each token where it stands in the
 # window, and is called a **position embedding**.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Go back to the sum over $j$, in which no term depends on its place. Ask what that would mean here:
+# the network could not tell yesterday's peak from last week's. An RNN and a convolution get the
+# order from their wiring.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A transformer block
 #
-# $$h \leftarrow h + \text{attention}(\text{norm}(h)), \qquad h \leftarrow h + \text{MLP}(\text{norm}(h))$$
+# $$\begin{aligned}
+# h &\leftarrow h + \text{attention}(\text{norm}(h)) \\
+# h &\leftarrow h + \text{MLP}(\text{norm}(h))
+# \end{aligned}$$
 #
 # **Layer normalisation** standardises each token over its $d$ numbers. **Multi-head** attention runs
 # several small attentions side by side, so that each can look for something else.
@@ -556,6 +609,11 @@ def exercise_2(causal_weights):
 # Mask before the softmax, not after it. `MultiHeadAttention` does this when called with
 # `use_causal_mask=True`.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Setting the later weights to zero after the softmax leaves rows that sum to less than 1. It also
+# leaks, since the later keys are still in the denominator. Ask what the first query gets under a
+# correct mask: all its weight on itself.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### PatchTST
 #
@@ -604,15 +662,24 @@ assert np.array_equal(
     windows(train[::99])[..., 0],
 )
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ## Memory 4: a linear recurrence
 #
-# Remove the activation from an RNN, and give each unit one recurrent weight $\lambda$:
+# Remove the activation from an RNN, and give each unit one recurrent weight $\lambda$. With $u_t$ the
+# unit's input,
 #
-# $$h_t = \lambda\, h_{t-1} + u_t \qquad \Longrightarrow \qquad
-# h_t = u_t + \lambda\, u_{t-1} + \lambda^2 u_{t-2} + \dots$$
+# $$\begin{aligned}
+# h_t &= u_t + \lambda\, h_{t-1} \\
+# &= u_t + \lambda\, u_{t-1} + \lambda^2 h_{t-2} \\
+# &= u_t + \lambda\, u_{t-1} + \lambda^2 u_{t-2} + \dots
+# \end{aligned}$$
 #
-# Here $u_t$ is the unit's input. Because it is linear, this sum needs no loop over time.
+# Because it is linear, this sum needs no loop over time.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Each line replaces the remaining state by its own equation. Ask where the room has seen weights
+# that fall by a constant factor: in exponential smoothing. With a tanh round the right-hand side,
+# the second line could not be multiplied out.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The parallel scan
@@ -651,7 +718,8 @@ plt.legend()
 plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Each unit is an exponential smoother. The slow one stores the heat wave, as the walls of a house do.
+# The input is January's temperature. Each unit is an exponential smoother, and the slow one
+# stores the heat wave, as the walls of a house do.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Do four values on the board: two rounds. Ask why the same trick fails for a tanh RNN. The scan does more
@@ -736,6 +804,11 @@ def exercise_3(selective_scan):
 # Use `decay * delay(decay, steps)`. Now $\lambda_t$ is a forget gate, like the LSTM's. But it does not depend
 # on $h_{t-1}$, so all the gates are known before the scan starts.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Squaring the decay is right only while it is the same at every time. Write out two steps: the
+# state from two steps ago is multiplied by $\lambda_t \lambda_{t-1}$. Ask what a decay of zero
+# does: it erases all that came before.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Which memory is best?
 
@@ -763,7 +836,8 @@ ax.margins(x=0.08)
 # **Good covariates matter far more than the architecture.** The four memories are close to each other.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Take a vote first; most choose PatchTST. Neither it nor DLinear can see a heat wave coming.
+# Ask why PatchTST is so far behind our transformer, which has the same block. Neither it nor DLinear
+# reads the weather, so they cannot see a heat wave coming.
 # These are single seeds, so do not let the room rank the four memories.
 
 # %% tags=["claim"]
@@ -885,7 +959,9 @@ nnts.plots.spread(dots, "test MAE (GW), with observed temperature", ax=ax)
 # The covariates halve the error of seasonal naive. The four memories are all close to the trees.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Compare the order with the validation figure. The three groups stay, and the order within a group does not.
+# Each dot is a seed. Compare with the validation figure: the three groups stay, and the order
+# within a group does not. Ask whether the gap between two neighbouring memories is larger than that
+# between two seeds of one; mostly it is not.
 
 # %% tags=["claim"]
 assert 0.42 < test_mae[members].mean() / test_mae["seasonal naive"] < 0.54, test_mae
@@ -921,7 +997,8 @@ over_trees.assign(MAE=test_mae).round(3)
 # they gain little from averaging. Sixty days make the ensemble's lead likely, but do not settle it.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask whether we may now drop the worst member. We may not: the test months would have chosen the model.
+# A negative difference is a lead over the trees; compare each with twice its standard error. Ask
+# whether we may now drop the worst member. We may not: the test months would have chosen the model.
 
 # %% tags=["claim"]
 gap = over_trees["difference"] / over_trees["standard_error"]
@@ -946,7 +1023,9 @@ over_none.round(3)
 # saves that work, which counts when one network must serve series of many kinds.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# This is the ablation. Remind the room that "no memory" still has yesterday's demand in its own row.
+# This is the ablation: a negative difference is what a model gains over the head alone. Ask why the
+# gains are so small. "No memory" still has yesterday's demand and weather in its own row, and those
+# are the most useful lags.
 
 # %% tags=["claim"]
 gain = -over_none["difference"] / test_mae["no memory"]
@@ -1021,7 +1100,9 @@ nnts.slider(draw_week, week=(0, 8, 1))
 # Ex ante, the ensemble expects each hot day one day late.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Move the slider to week 7, which holds Christmas, and ask which covariate is missing.
+# Find the hottest day, and follow the ex ante line through the next one. Then move to week 7, which
+# holds Christmas, and ask which covariate is missing. The workday flag marks the public holidays,
+# but nothing marks the days round them, when many businesses close.
 
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 4 (interpretation): a supplier's claim
@@ -1032,6 +1113,10 @@ nnts.slider(draw_week, week=(0, 8, 1))
 # %% [markdown] tags=["answer"] slideshow={"slide_type": "fragment"}
 # The score with the weather forecasts that were issued at each origin, and the score of boosted trees on the
 # same inputs. Our own transformer could make that claim, and its architecture is not the reason.
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# The supplier has changed two things at once: the model and its inputs. Ask which of our results
+# separates them: the trees on the same inputs, and the ex ante column.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### What the TFT adds
@@ -1044,21 +1129,22 @@ nnts.slider(draw_week, week=(0, 8, 1))
 # - gates that can switch off a layer, and quantiles as outputs.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask which part would help here. There is one series, so no static covariate. Students read selection and
-# attention weights as causes; they show only what this one fit used.
+# Ask which part would be of no use here: the static inputs, since there is one series. It is
+# tempting to read selection and attention weights as causes, but they show only what this one fit
+# used.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "slide"}
 # ## Build your own
 #
-# Scoring only the end of a window wastes work. A causal network can learn from every row at once. Here are
-# windows of four days from before November, with a target for each row.
+# Scoring only the end of a window wastes work. A causal network can learn from every row at once.
+# `practice_X` holds windows of four days from before November, and `practice_y` a target for each row.
 
 # %%
 practice_X = windows(refit[96::5], days=4)
 practice_y = demand[refit[96::5, None] + np.arange(-95, 1)]
 practice_X.shape, practice_y.shape
 
-# %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "slide"}
+# %% [markdown] tags=["exercise", "build"] slideshow={"slide_type": "-"}
 # ### Exercise 5 (build): a forecast at every row
 #
 # Define, compile and train `my_model`, from `(batch, 96, 14)` to `(batch, 96)`. Each output must be a true
@@ -1119,6 +1205,11 @@ def exercise_5(my_model):
 # A GRU passes too. With `padding="same"` or unmasked attention, the training loss can be far lower,
 # because the network reads its target 24 rows further on.
 
+# %% [markdown] slideshow={"slide_type": "notes"}
+# Ask where the target of row 10 can be found: in row 34, as the demand of a day earlier. A layer
+# that is not causal will copy it, and a training loss near zero is the sign. The check alters later
+# rows, and requires the earlier outputs to stay the same.
+
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Take-aways
 #
@@ -1126,7 +1217,8 @@ def exercise_5(my_model):
 #   three compute every time at once.
 # - Patches make a long context cheap. PatchTST is a transformer on patches of one normalised series.
 # - The right covariates can matter more than the architecture or the length of the context.
-# - An average of different networks came slightly ahead of tuned trees. An MLP on lag features matched any one of them.
+# - An average of different networks came slightly ahead of tuned trees. An MLP on lag features matched
+#   any one of them.
 # - Observed weather flatters a forecast. Always say which inputs were known at the origin.
 
 # %% [markdown]
