@@ -23,6 +23,12 @@ def bundled(folder: str) -> Path:
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
+def uploads() -> list[Path]:
+    """The archives and wheels of the course in this folder, newest first."""
+    whole = filter(zipfile.is_zipfile, Path().glob("nnts_course*"))  # an upload may be cut off
+    return sorted(whole, key=lambda path: -path.stat().st_mtime)
+
+
 def filled(path: Path) -> Path:
     """`path`, a bundled file that is about to be read.
 
@@ -32,7 +38,7 @@ def filled(path: Path) -> Path:
     if path.stat().st_size:
         return path
     member = path.relative_to(Path(__file__).parent.parent).as_posix()
-    for upload in filter(zipfile.is_zipfile, Path().glob("nnts_course*")):
+    for upload in uploads():
         with zipfile.ZipFile(upload) as archive:
             if member in archive.namelist():
                 path.write_bytes(archive.read(member))

@@ -2,16 +2,18 @@
 
 import base64
 import copy
+import inspect
 import io
 import json
 import re
+import textwrap
 import zipfile
 from pathlib import Path
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from nnts_course.resources import ARCHIVE
+from nnts_course.resources import ARCHIVE, uploads
 from tools import address
 from tools.lesson import ROOT
 
@@ -26,13 +28,11 @@ _carried = "{carried}"
 
 
 def _set_up(carried, url="{url}"):
-    import base64, glob, importlib.metadata, importlib.util, io, os, subprocess, sys
+    import base64, importlib.metadata, importlib.util, io, subprocess, sys
     import tempfile, urllib.request, zipfile
+    from pathlib import Path
 
-    def uploaded():  # an upload that was cut off is not a zip file
-        whole = filter(zipfile.is_zipfile, glob.glob("nnts_course*"))
-        return max(whole, key=os.path.getmtime, default="")
-
+{uploads}
     if getattr(importlib.util.find_spec("nnts_course"), "origin", None):  # not a bare folder
         return
     if carried:
@@ -40,14 +40,15 @@ def _set_up(carried, url="{url}"):
     elif url:
         archive = io.BytesIO(urllib.request.urlopen(url).read())
     else:
-        if not uploaded() and "google.colab" in sys.modules:
+        if not uploads() and "google.colab" in sys.modules:
             print("Upload the file {archive} from the course's hand-out.")
             importlib.import_module("google.colab.files").upload()
-        if not (archive := uploaded()):
+        if not uploads():
             raise RuntimeError(
                 "The course is not installed. Put the file {archive} from its hand-out in "
                 "this notebook's folder (on Colab: upload it), and run this cell again."
             )
+        archive = uploads()[0]
 
     print("Installing the course ...")
     installed = [(d.metadata["Name"], d.version) for d in importlib.metadata.distributions()]
@@ -120,7 +121,11 @@ def with_absolute_links(text: str) -> str:
 def _set_up_cell(text: str, carried: str = "", url: str = "") -> NotebookNode:
     names = [re.split(r"[^\w-]", line)[0] for line in address.PYPROJECT["project"]["dependencies"]]
     needed = [n for n in names if n != "jupyterlab" and re.search(_ONLY_IF_NAMED.get(n, ""), text)]
-    source = _SET_UP.format(carried=carried, url=url, archive=ARCHIVE, needed=" ".join(needed))
+    # The cell runs before the package can be imported, so it gets this function as text.
+    search = textwrap.indent(inspect.getsource(uploads), "    ")
+    source = _SET_UP.format(
+        carried=carried, url=url, archive=ARCHIVE, needed=" ".join(needed), uploads=search
+    )
     folded = {"jupyter": {"source_hidden": True}, "cellView": "form"}
     return new_code_cell(source, id=SET_UP_ID, metadata=folded)
 
