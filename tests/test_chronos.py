@@ -17,9 +17,9 @@ from safetensors.numpy import save_file
 import nnts_course as nnts
 from nnts_course.forecasting.chronos import download, tokens
 from nnts_course.forecasting.chronos.network import rotate
-from nnts_course.forecasting.chronos.quantiles import quantiles_at
 from nnts_course.forecasting.chronos.tokens import Group, one_pass
 from nnts_course.forecasting.chronos.weights import assemble, read_design
+from nnts_course.forecasting.quantiles import quantiles_at
 from tests.forecasters import monthly, noise, wave
 
 TINY = {
@@ -150,6 +150,7 @@ def test_quantiles_are_sorted_interpolated_and_given_gaussian_tails():
     between = (normal(0.1) + 5) / 2
     expected = [normal(1e-4), normal(0.01), between, normal(0.99), normal(0.999)]
     np.testing.assert_allclose(found.ravel(), expected)
+    assert quantiles_at([0.3], grid, crossed, gaussian=True).item() == pytest.approx(normal(0.3))
 
 
 def test_keras_s_default_precision_does_not_matter(tiny, tmp_path):

@@ -13,7 +13,7 @@ from nnts_course.progress_bar import progress
 from nnts_course.series.scores import tail_probability
 from nnts_course.series.tables import about, by_name
 from nnts_course.series.timeline import future_times
-from nnts_course.series.validation import label, whole_number
+from nnts_course.series.validation import label, require_length, whole_number
 
 MAX_HORIZON = 10_000
 Arrays = dict[Hashable, np.ndarray]
@@ -68,6 +68,7 @@ class Forecaster:
     scales = True  # it gets the series in units of its typical step
     cleans = True  # it gets the series without its odd values
     has_fixed_inputs = False  # every series gives it the same covariates, even uninformative ones
+    least_values = 1  # a shorter series is refused
 
     period = Chosen()
     _stated: dict[str, Any] = {}
@@ -227,6 +228,9 @@ class Forecaster:
 
     def _fitted_to(self, histories: dict[Hashable, History]) -> Self:
         """A copy, so that a failure leaves this model as it was."""
+        for name, history in histories.items():
+            with about(name):
+                require_length(len(history.y), self.least_values, type(self).__name__)
         fitted = copy.copy(self)
         fitted._histories = histories
         periods = {history.period for history in histories.values()}

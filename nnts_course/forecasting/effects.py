@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nnts_course.forecasting.nnar.linear import likeliest_ridge
 from nnts_course.forecasting.nnar.preparation import moving_level, season_of
+from nnts_course.forecasting.ridge import likeliest_ridge
 from nnts_course.series.cleaning import fill_gaps
 from nnts_course.series.transforms import RecentLevel
 

@@ -125,9 +125,12 @@ class History:
         """The times of the observations at these `places` of `y`."""
         return self.index[self._rows[places]]
 
-    def set_aside_repeating_covariates(self) -> None:
-        """For a model that removes the season, and would wipe out a dummy for December with it."""
-        if self.exog.size and len(self.y) > self.period + 1:
+    def set_aside_repeating_covariates(self, cycles: int = 2) -> None:
+        """For a model that removes the season, and would wipe out a dummy for December with it.
+
+        The model can do so only in a series of more than so many `cycles`.
+        """
+        if self.exog.size and len(self.y) > cycles * self.period:
             exog = self._exog[: len(self.y)] * self._used
             self._repeating = RepeatingCovariates(exog, fill_gaps(self.y), self.period)
             self._used = self._used & ~self._repeating.columns

@@ -1,16 +1,12 @@
-"""Choices made from the training data: how many lags, and is there a season or a trend?"""
-
-import warnings
+"""Choices made from the training data: how many lags, and is there a season?"""
 
 import numpy as np
 from scipy.fft import next_fast_len
 from scipy.linalg import toeplitz
-from statsmodels.tsa.stattools import kpss
 
 from nnts_course.series.validation import is_constant
 
 _MAX_AUTOMATIC_ORDER = 36
-_KPSS_5_PER_CENT = 0.463
 _NORMAL_90_PER_CENT = 1.645
 
 
@@ -44,11 +40,3 @@ def has_season(y: np.ndarray, period: int) -> bool:
     covariances = autocovariances(y, period)
     r = covariances[1:] / covariances[0]
     return bool(r[-1] > _NORMAL_90_PER_CENT * np.sqrt((1 + 2 * np.sum(r[:-1] ** 2)) / len(y)))
-
-
-def wanders(y: np.ndarray) -> bool:
-    """Does the KPSS test reject a fixed level at 5%?"""
-    if len(y) < 5 or is_constant(y):
-        return False
-    with warnings.catch_warnings(action="ignore"):  # about its p-value, which is not used
-        return bool(kpss(y, nlags=int(3 * np.sqrt(len(y)) / 13))[0] > _KPSS_5_PER_CENT)

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from nnts_course.forecasting.base import Arrays, Forecaster
+from nnts_course.forecasting.chronos.continuation import forecast_quantiles
 from nnts_course.forecasting.chronos.download import CHRONOS_2, folder_of
 from nnts_course.forecasting.chronos.network import Network
-from nnts_course.forecasting.chronos.quantiles import forecast_quantiles, quantiles_at
 from nnts_course.forecasting.chronos.tokens import Group
 from nnts_course.forecasting.chronos.weights import load
 from nnts_course.forecasting.history import History
-from nnts_course.series.tables import about
-from nnts_course.series.validation import require_length, whole_number
+from nnts_course.forecasting.quantiles import quantiles_at
+from nnts_course.series.validation import whole_number
 
 
 class Chronos(Forecaster):
@@ -63,6 +63,7 @@ class Chronos(Forecaster):
     """
 
     uses_exog = allows_gaps = True
+    least_values = 2
 
     def __init__(
         self, model: str | Path = CHRONOS_2, context: int | None = None, period: int | None = None
@@ -99,9 +100,6 @@ class Chronos(Forecaster):
         return f"Chronos: {self.model}, reading up to {self._context:,} steps"
 
     def _fit_all(self, histories: dict[Hashable, History]) -> None:
-        for name, history in histories.items():
-            with about(name):
-                require_length(len(history.y), 2, "Chronos")
         self._folder = self.download()
         longest = self.network.design.context
         self._context = whole_number(self.context or longest, "context", most=longest)

@@ -1,12 +1,11 @@
 """From a series and its covariates to the network's inputs, and from its outputs to quantiles."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
+from nnts_course.forecasting.batching import batches_by_shape
 from nnts_course.forecasting.chronos.network import DTYPE, Design, Network
-from nnts_course.progress_bar import progress
 from nnts_course.series.validation import is_constant
 
 _TOKENS_IN_A_BATCH = 1024  # more are no faster, and take more memory
@@ -36,6 +35,7 @@ class Tokens:
         future = np.pad(future, [(0, 0), (0, after)], constant_values=np.nan)
         self.past = patches(past, np.arange(-past.shape[1], 0), design)
         self.future = patches(future, np.arange(future.shape[1]), design)
+        self.shape = (*self.past.shape[:2], self.future.shape[1])
 
     def unscaled(self, quantiles: np.ndarray) -> np.ndarray:
         return self.mean[0] + self.spread[0] * np.sinh(quantiles)
@@ -49,20 +49,17 @@ def patches(values: np.ndarray, times: np.ndarray, design: Design) -> np.ndarray
 
 
 def one_pass(network: Network, groups: list[Group]) -> list[np.ndarray]:
-    """Each group's (quantile, step). Groups of one shape share a batch, so none is padded."""
+    """Each group's (quantile, step)."""
     tokens = [Tokens(group, network.design) for group in groups]
-    by_shape = defaultdict(list)
-    for place, one in enumerate(tokens):
-        by_shape[*one.past.shape[:2], one.future.shape[1]].append(place)
-    batches = []
-    for (rows, behind, ahead), places in by_shape.items():
-        size = max(_TOKENS_IN_A_BATCH // (rows * (behind + 1 + ahead)), 1)
-        batches += [places[start : start + size] for start in range(0, len(places), size)]
-
+    shapes = {place: one.shape for place, one in enumerate(tokens)}
     quantiles = {}
-    for batch in progress(batches, "forecasting", unit="batch", disable=len(batches) == 1):
+    for batch in batches_by_shape(shapes, _batch_size):
         past = np.stack([tokens[place].past for place in batch])
         future = np.stack([tokens[place].future for place in batch])
         for place, scaled in zip(batch, np.asarray(network(past, future), float), strict=True):
             quantiles[place] = tokens[place].unscaled(scaled[:, : groups[place].future.shape[1]])
     return [quantiles[place] for place in range(len(groups))]
+
+
+def _batch_size(rows: int, behind: int, ahead: int) -> int:
+    return _TOKENS_IN_A_BATCH // (rows * (behind + 1 + ahead))

@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 from statsmodels.tsa.statespace.tools import diff
+from statsmodels.tsa.stattools import kpss
 
 from nnts_course.forecasting.classical.common import MAX_SEASONAL_STATES, Classical, or_none
 from nnts_course.forecasting.covariates import informative
 from nnts_course.forecasting.history import History
-from nnts_course.forecasting.orders import has_season, wanders
+from nnts_course.forecasting.orders import has_season
 from nnts_course.progress_bar import progress
 from nnts_course.series.validation import is_constant, require_length
 
 _VALUES_TO_CHOOSE_ON = 500
+_KPSS_5_PER_CENT = 0.463
 _OPTIONS = {"cov_type": "none", "maxiter": 200, "low_memory": True, "disp": False}
 
 
@@ -83,7 +85,7 @@ class ARIMA(Classical):
         ]
 
         if D:
-            history.set_aside_repeating_covariates()
+            history.set_aside_repeating_covariates(cycles=1)
         changes = diff(history.exog, d, D, m).round(9)
         # Without a constant term, a covariate that changes steadily is not redundant.
         self._columns = informative(changes if constant else np.pad(changes, [(0, 1), (0, 0)]))
@@ -124,7 +126,7 @@ class ARIMA(Classical):
             seasonal = (0, 1, int(m <= MAX_SEASONAL_STATES))
         if any(seasonal) and m < 2:
             raise ValueError("A seasonal ARIMA needs a period: pass one, such as period=12.")
-        return self.order[1] if self.order else int(wanders(diff(y, 0, seasonal[1], m))), seasonal
+        return self.order[1] if self.order else int(_wanders(diff(y, 0, seasonal[1], m))), seasonal
 
     def _data(self, history: History) -> tuple[np.ndarray, np.ndarray]:
         return history.y - self._mean, history.exog[:, self._columns]
@@ -162,3 +164,11 @@ class ARIMA(Classical):
                 params[0] += level * self._filter.polynomial_reduced_ar.sum()
         y = (y + self._mean) * unit
         return self._smooth(y, exog * spread + centre, params, initial_variance=1e6 * np.mean(y**2))
+
+
+def _wanders(y: np.ndarray) -> bool:
+    """Does the KPSS test reject a fixed level at 5%?"""
+    if len(y) < 5 or is_constant(y):
+        return False
+    with warnings.catch_warnings(action="ignore"):  # about its p-value, which is not used
+        return bool(kpss(y, nlags=int(3 * np.sqrt(len(y)) / 13))[0] > _KPSS_5_PER_CENT)

@@ -11,7 +11,7 @@ from threadpoolctl import ThreadpoolController
 from nnts_course.forecasting.base import Forecaster
 from nnts_course.forecasting.history import History
 from nnts_course.forecasting.naive import gaussian_rows
-from nnts_course.series.validation import is_constant, require_length
+from nnts_course.series.validation import is_constant
 
 MAX_SEASONAL_STATES = 24
 _THREADS = ThreadpoolController()  # made once: finding the libraries takes as long as a small fit
@@ -20,6 +20,7 @@ _THREADS = ThreadpoolController()  # made once: finding the libraries takes as l
 class Classical(Forecaster):
     """A model with Gaussian forecasts."""
 
+    least_values = 6
     _training: History | None = None  # None for a constant series, which needs no model
 
     @property
@@ -31,7 +32,6 @@ class Classical(Forecaster):
             return self._training and self._result(self._training)
 
     def _fit(self, history: History) -> None:
-        require_length(len(history.y), 6, type(self).__name__)
         self._training = None if is_constant(history.y) else history
         if self._training:
             with quietly():

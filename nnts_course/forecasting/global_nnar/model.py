@@ -12,8 +12,7 @@ from nnts_course.forecasting.global_nnar.network import predict, trained
 from nnts_course.forecasting.global_nnar.windows import Windows
 from nnts_course.forecasting.held_out import held_out_errors
 from nnts_course.forecasting.history import History
-from nnts_course.series.tables import about
-from nnts_course.series.validation import require_length, whole_number
+from nnts_course.series.validation import whole_number
 
 # These join the held-out errors, and decide the intervals where those are few.
 _GAUSSIAN_ERRORS = ndtri(np.linspace(0.5, 1, 21)[1:-1])
@@ -58,6 +57,7 @@ class GlobalNNAR(Forecaster):
     """
 
     uses_exog = allows_gaps = True
+    least_values = 8
     lags = Chosen()
 
     def __init__(
@@ -139,9 +139,7 @@ class GlobalNNAR(Forecaster):
         self._windows, self._errors = {}, np.empty(0)
         with_effects = self.k > 0 and any(history.exog.size for history in histories.values())
         for name, history in each_series(histories, "preparing"):
-            with about(name):
-                require_length(len(history.y), 8, "GlobalNNAR")
-                self._windows[name] = Windows(history, lags, self.horizon, with_effects)
+            self._windows[name] = Windows(history, lags, self.horizon, with_effects)
         self.model = trained(list(self._windows.values()), self.k, self.seed)
 
     def _forecast_all(self, futures: Arrays, probabilities: np.ndarray) -> Arrays:

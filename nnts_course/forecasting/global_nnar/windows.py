@@ -27,8 +27,7 @@ class Windows:
 
     def __init__(self, history: History, lags: int, horizon: int, with_effects: bool) -> None:
         n, period = len(history.y), history.period
-        if n > 2 * period:
-            history.set_aside_repeating_covariates()
+        history.set_aside_repeating_covariates()
         self._history, self._with_effects = history, with_effects
         self._lags, self._ahead = lags, np.arange(1, horizon + 1)
         self.origins = np.arange(max(n - _MOST_WINDOWS, 0), n - 1)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnts_course.forecasting.nnar.inputs import Samples
-
-_PENALTIES = 10.0 ** np.arange(-6, 3.1, 0.5)
+from nnts_course.forecasting.ridge import likeliest_penalty
 
 
 @dataclass
@@ -31,12 +30,6 @@ def fit_linear(samples: Samples, k: int, ingredients: set[str]) -> tuple[Linear,
     return Linear(fits[1:, -1], fits[0, -1]), left_over
 
 
-def likeliest_ridge(X: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """The slopes of a ridge regression without an intercept, shrunk as far as the data suggest."""
-    penalty = _likeliest_penalty(X, target) * np.eye(X.shape[1])
-    return np.linalg.solve(X.T @ X + penalty, target @ X)
-
-
 def _least_squares(
     X: np.ndarray, target: np.ndarray, blocks: np.ndarray, age: np.ndarray | None = None
 ) -> np.ndarray:
@@ -49,7 +42,7 @@ def _least_squares(
     moments = np.concatenate([parts.sum(axis=0) - parts, parts.sum(axis=0)[None]])
     gram = moments[:, :-1, :-1]
     if age is not None:
-        penalty = _likeliest_penalty(X / np.sqrt(age), target)
+        penalty = likeliest_penalty(X / np.sqrt(age), target)
         gram = gram + np.diag(penalty * np.append(1, age))
     return (np.linalg.pinv(gram, rcond=1e-12, hermitian=True) @ moments[:, :-1, -1:])[..., 0].T
 
@@ -63,12 +56,3 @@ def _stable(fits: np.ndarray, back: np.ndarray) -> np.ndarray:
     polynomial[back] = -slopes[:, -1]
     growth = max(1.0, np.abs(np.roots(polynomial)).max())
     return np.vstack([fits[:1], slopes / growth ** back[:, None], fits[len(back) + 1 :]])
-
-
-def _likeliest_penalty(X: np.ndarray, target: np.ndarray) -> float:
-    """The ridge penalty with the highest marginal likelihood (empirical Bayes)."""
-    sizes, directions = np.linalg.eigh(X.T @ X)
-    sizes, penalties = np.maximum(sizes, 0), _PENALTIES[:, None]
-    explained = np.sum((target @ X @ directions) ** 2 / (sizes + penalties), axis=1)
-    misfit = len(X) * np.log(np.maximum(target @ target - explained, 1e-12))
-    return float(_PENALTIES[np.argmin(misfit + np.log1p(sizes / penalties).sum(axis=1))])

@@ -86,6 +86,7 @@ class NNAR(Forecaster):
     """
 
     uses_exog = allows_gaps = True
+    least_values = 6
 
     def __init__(
         self,

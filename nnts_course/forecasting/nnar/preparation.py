@@ -10,7 +10,7 @@ from nnts_course.forecasting.history import History
 from nnts_course.forecasting.orders import ar_aic, autocovariances
 from nnts_course.series.cleaning import fill_gaps
 from nnts_course.series.transforms import Chain, Deseason, Log, RecentLevel, Standardize
-from nnts_course.series.validation import is_constant, require_length
+from nnts_course.series.validation import is_constant
 
 INGREDIENTS = ("log", "season", "level", "skip", "shrinkage")
 _ALPHAS = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
@@ -35,7 +35,6 @@ class Preparation:
 
     def __init__(self, history: History, ingredients: set[str]) -> None:
         y, period = history.y, history.period
-        require_length(len(y), 6, "NNAR")
         self.ingredients, self.length, filled = ingredients, len(y), fill_gaps(y, period)
         shrink = "shrinkage" in ingredients
 

@@ -1,23 +1,20 @@
 """The course's own pretrained network, as a forecaster."""
 
 import functools
-from collections import defaultdict
 from collections.abc import Hashable
 from pathlib import Path
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
-from scipy.special import ndtri
 
 from nnts_course.forecasting.base import Arrays, Forecaster, each_series
+from nnts_course.forecasting.batching import batches_by_shape
 from nnts_course.forecasting.effects import covariate_slopes
 from nnts_course.forecasting.history import History
 from nnts_course.forecasting.pretrained.inputs import context_length, describe, knee_of
 from nnts_course.forecasting.pretrained.network import PROBABILITIES, quantiles
+from nnts_course.forecasting.quantiles import quantiles_at
 from nnts_course.resources import filled
-from nnts_course.series.tables import about
 from nnts_course.series.timeline import length_of, spacing
-from nnts_course.series.validation import require_length
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _LONGEST_SIMULATED_PERIOD = 168
@@ -48,6 +45,7 @@ class Pretrained(Forecaster):
     """
 
     uses_exog = True
+    least_values = 3
 
     def __init__(self, period: int | None = None) -> None:
         super().__init__(period)
@@ -61,31 +59,24 @@ class Pretrained(Forecaster):
     def _fit_all(self, histories: dict[Hashable, History]) -> None:
         self._periods, self._effects = {}, {}
         for name, history in each_series(histories, "fitting"):
-            with about(name):
-                require_length(len(history.y), 3, "Pretrained")
-                self._periods[name] = self.stated("period") or _longest_season(history)
-                if history.exog.size:
-                    self._effects[name] = _Effect(history)
+            self._periods[name] = self.stated("period") or _longest_season(history)
+            if history.exog.size:
+                self._effects[name] = _Effect(history)
 
     def _forecast_all(self, futures: Arrays, probabilities: np.ndarray) -> Arrays:
-        groups: dict[tuple[int, int], Arrays] = defaultdict(dict)
+        series, shapes = {}, {}
         for name, exog in futures.items():
             history, period = self._histories[name], self._periods[name]
-            y = self._effects[name].remove(history) if name in self._effects else history.y
-            if period > max(len(y), _LONGEST_SIMULATED_PERIOD):
+            effect = self._effects.get(name)
+            series[name] = effect.remove(history) if effect else history.y
+            if period > max(len(history.y), _LONGEST_SIMULATED_PERIOD):
                 period = 1
-            groups[period, len(exog)][name] = y
+            shapes[name] = period, len(exog)
 
-        # Between and beyond the network's nine quantiles, the distribution is like a Gaussian.
-        between = make_interp_spline(ndtri(PROBABILITIES), np.eye(len(PROBABILITIES)), k=1)
-        wanted = between(ndtri(np.append(0.5, probabilities)))
         rows: Arrays = {}
-        for (period, horizon), series in groups.items():
-            names, size = list(series), _VALUES_IN_A_BATCH // (context_length(period) + horizon) + 1
-            for start in range(0, len(names), size):
-                batch = names[start : start + size]
-                forecasts = _run([series[name] for name in batch], period, horizon, wanted)
-                rows.update(zip(batch, forecasts, strict=True))
+        for batch in batches_by_shape(shapes, _batch_size):
+            forecasts = _run([series[name] for name in batch], *shapes[batch[0]], probabilities)
+            rows.update(zip(batch, forecasts, strict=True))
         for name in futures.keys() & self._effects.keys():
             rows[name] = self._effects[name].add(rows[name], futures[name])
         return rows
@@ -95,8 +86,7 @@ class _Effect:
     """What the covariates do to one series: in per cent, unless it has negative values."""
 
     def __init__(self, history: History) -> None:
-        if len(history.y) > 2 * history.period:
-            history.set_aside_repeating_covariates()
+        history.set_aside_repeating_covariates()
         self._knee = knee_of(history.y)
         bent = np.arcsinh(history.y / self._knee)
         self.slopes = covariate_slopes(bent, history.exog, history.period)
@@ -109,14 +99,20 @@ class _Effect:
         return left if history.y.min() < 0 else np.maximum(left, 0)
 
 
+def _batch_size(period: int, horizon: int) -> int:
+    return _VALUES_IN_A_BATCH // (context_length(period) + horizon) + 1
+
+
 def _run(series: list[np.ndarray], period: int, horizon: int, wanted: np.ndarray) -> np.ndarray:
-    """For each series, the `wanted` combinations of the ensemble's mean quantiles."""
+    """For each series, the ensemble's median, and then its quantile at each of `wanted`."""
     past = np.full((len(series), context_length(period)), np.nan)
     for row, y in zip(past, series, strict=True):
         row[-len(y) :] = y[-len(row) :]
     inputs, scale = describe(past, period, horizon)
     mean = np.mean([quantiles(weights, inputs) for weights in members()], axis=0)
-    return scale.undo((wanted @ mean).swapaxes(0, 1)).swapaxes(0, 1)
+    by_probability = mean.swapaxes(0, 1).astype(float)
+    rows = quantiles_at(np.append(0.5, wanted), PROBABILITIES, by_probability, gaussian=True)
+    return scale.undo(rows).swapaxes(0, 1)
 
 
 def _longest_season(history: History) -> int:

@@ -1,10 +1,10 @@
-"""Quantiles that the network does not give: at other probabilities, and beyond its horizon."""
+"""Forecasts that go beyond the network's longest horizon."""
 
 import numpy as np
-from scipy.special import ndtri
 
 from nnts_course.forecasting.chronos.network import Network
 from nnts_course.forecasting.chronos.tokens import Group, one_pass
+from nnts_course.forecasting.quantiles import quantiles_at
 
 _PATHS = np.arange(1, 10) / 10
 
@@ -41,16 +41,3 @@ def _shares(grid: np.ndarray) -> np.ndarray:
     edges = np.concatenate([[0], grid, [1]])
     widths = edges[2:] - edges[:-2]
     return widths / widths.sum()
-
-
-def quantiles_at(wanted: np.ndarray, grid: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
-    """Interpolate between the rows of `quantiles`, and give them Gaussian tails beyond `grid`."""
-    ordered = np.sort(quantiles, axis=0)  # nothing in the network keeps them from crossing
-    rows = []
-    for p in wanted:
-        above = np.clip(np.searchsorted(grid, p), 1, len(grid) - 1)
-        points = np.array([grid[above - 1], grid[above], p])
-        low, high, at = points if grid[0] <= p <= grid[-1] else ndtri(points)
-        step = ordered[above] - ordered[above - 1]
-        rows.append(ordered[above - 1] + step * (at - low) / (high - low))
-    return np.array(rows)
