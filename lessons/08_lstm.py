@@ -164,7 +164,7 @@ nnts.diagrams.lstm_cell()
 # The three gates have the same value, but the candidate has another. Find $c_t$ first, and take
 # its tanh with a calculator.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 new_c = ...
 new_h = ...
 
@@ -331,8 +331,11 @@ def draw_memory(forget_bias=3.0):
 nnts.slider(draw_memory, forget_bias=(-1, 7, 0.25))
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The memory lasts about $1 + f + f^2 + \dots = 1 / (1 - f) = 1 + e^{b_f}$ steps: under four for $b_f = 1$.
-# So $b_f = \log D$ gives about $D$ steps.
+# The memory lasts about $1 / (1 - f) = 1 + e^{b_f}$ steps, so $b_f = \log D$ gives about $D$ steps.
+
+# %% [markdown]
+# That length is the sum $1 + f + f^2 + \dots$ of the shares that are left. For $b_f = 1$ it is
+# under four steps.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask for guesses before moving the slider: which bias leaves a third at lag 100? It is about 4.6.
@@ -610,7 +613,7 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Each line is one window, and all have their flags at the same two steps. Ask for a sketch of the
 # ideal cell state first: flat, a jump, flat, a jump, flat. We chose the unit that follows the sum
-# best, and from other seeds the work may be spread over several units.
+# best, with either sign, and from other seeds the work may be spread over several units.
 
 # %% [markdown]
 # Nothing forces so tidy a solution. From some other seeds, no single unit shows all three signs.
@@ -807,7 +810,7 @@ stacked = keras.Sequential([keras.Input((24, 2)), *layers])
 # %%
 stacked.summary()
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # Stacking adds depth within each step. It does nothing for the gradient across steps.
 # Start with one layer.
 
@@ -824,7 +827,7 @@ assert [layer.count_params() for layer in stacked.layers] == [352, 4 * 4 * (8 + 
 # %% [markdown] tags=["hint"]
 # The features of the second layer are the states of the first. The GRU has Keras's default form.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 lstm_weights = ...
 gru_weights = ...
 

@@ -10,7 +10,7 @@
 # - see through a forecast plot that looks too good;
 # - take a raw table to a tested, saved network in ordinary Keras;
 # - compare it fairly with tuned rivals, with a standard error;
-# - find out by ablation why it won.
+# - find out by ablation where a gain comes from.
 #
 # *About 120 minutes. You need the Keras workflow of [lesson 01](01_neural_networks.ipynb), the
 # rolling origins of [lesson 04](04_forecasting_ahead.ipynb) and the LSTM of
@@ -114,7 +114,7 @@ assert echo.corr(passengers.shift(1)) > 0.99 and passengers.idxmax().year == 196
 # %% [markdown] tags=["hint"]
 # What do the recurrent weights multiply? What does the forget gate multiply?
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 idle_weights = ...
 
 # %% tags=["wrong"] says="One whole gate"
@@ -229,8 +229,7 @@ calendar = calendar.join(pd.get_dummies(days.day_name()).set_index(days))
 nnts.diagrams.two_week_window()
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# The network gets two inputs: `past`, up to the origin, and `future`, with a row for each day
-# ahead.
+# The input `past` ends at the origin, and `future` has a row for each day ahead.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Point to the origin, Sunday night. Ask why something called `future` is not a leak: it describes
@@ -507,8 +506,7 @@ nnts.diagrams.two_week_network()
 # %% [markdown] slideshow={"slide_type": "-"}
 # - The **MLP** reads one day's row of `future`, as the trees do.
 # - The **LSTM** adds its summary $h$ of `past` to every row.
-# - In the **encoder-decoder**, drawn here, a second LSTM starts from that summary and steps through
-#   the 14 days.
+# - The **encoder-decoder**, drawn here, starts a second LSTM from that summary.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask which of the three can use the order of the past weeks: the two that have an LSTM. The MLP is
@@ -712,7 +710,7 @@ ax.bar_label(ax.containers[0], fmt="%.0f", padding=3)
 ax.invert_yaxis()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The networks are far ahead of the linear models. The trees are close.
+# The trees and the networks are close together, and far ahead of the linear models.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Read the bars from the top, and compare them with the vote. Ask what we would have concluded with
@@ -932,8 +930,8 @@ plt.gca().lines[0].set_linewidth(0.8)
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask whether a linear model could produce this shape. Its swings could grow or shrink, but could
-# not collapse because they had grown large. Notice also how little there is to learn from: only
-# three collapses.
+# not collapse because they had grown large. Notice also how little there is to learn from: only a
+# few collapses.
 
 # %% [markdown]
 # The swings grow and collapse. Here we build no features: a linear autoregression, an MLP and an LSTM

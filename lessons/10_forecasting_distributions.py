@@ -39,9 +39,6 @@ from nnts_course.networks.likelihoods import gaussian_nll, mixture_nll, student_
 #
 # Our series $y_t$ is the index's daily **return**: roughly its percentage change.
 
-# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# We train on 1999–2008, shown here, and hold out 2009–12.
-
 # %% [markdown]
 # More exactly, it is 100 times the change in the log of the closing price. We train on 1999–2008 and
 # score on 2009–12. The later years are kept for the next lesson.
@@ -184,7 +181,7 @@ print(inspect.getsource(student_t_nll))
 # %% [markdown] tags=["hint"]
 # The MSE is the mean of the four squares, and does not depend on $\sigma$.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 best_sigma = ...
 best_nll = ...
 
@@ -374,7 +371,7 @@ assert held_out["2011-08-04"] < low["2011-08-04"] and low["2011-08-15"] < 2 * lo
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Judging a distribution
 #
-# The networks must beat three baselines:
+# We train on 1999–2008, and hold out 2009–12. There the networks must beat three baselines:
 #
 # - a **constant** density, fitted to the training years;
 # - the $t$ network with **no hidden units**;
@@ -897,6 +894,9 @@ def exercise_3(sample_mixture):
 # ### Why a loss becomes NaN: underflow
 #
 # Far from every component, each density rounds to zero, and $-\log 0$ is infinite.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `mixture_nll` is the package's NLL of a mixture. Here two equal components lie at $-1$ and $1$.
 
 # %% slideshow={"slide_type": "-"}
 densities = stats.norm.pdf(100, loc=[-1, 1])

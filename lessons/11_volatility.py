@@ -64,8 +64,10 @@ plt.show()
 #
 # In a **moving average** model, MA$(q)$, the last $q$ shocks enter with weights $\theta_i$:
 #
-# $$y_t = \hat{y}_t + \varepsilon_t, \qquad
-# \hat{y}_t = \theta_1 \varepsilon_{t-1} + \dots + \theta_q \varepsilon_{t-q} .$$
+# $$\begin{aligned}
+# y_t &= \hat{y}_t + \varepsilon_t \\
+# \hat{y}_t &= \theta_1 \varepsilon_{t-1} + \dots + \theta_q \varepsilon_{t-q}
+# \end{aligned}$$
 #
 # Adding $p$ past values gives **ARMA$(p, q)$**.
 #
@@ -504,7 +506,7 @@ nnts.slider(draw_garch, alpha=(0.0, 0.2, 0.01), beta=(0.5, 0.9, 0.01))
 # %% [markdown] tags=["hint"]
 # The recursion works on variances, and both questions ask for standard deviations.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 tomorrow = ...
 long_run = ...
 
@@ -748,9 +750,8 @@ def exercise_4(GJRCell):
 #
 # $$\sigma_t^2 = \big(\omega + \alpha\, \varepsilon_{t-1}^2 + \beta\, \sigma_{t-1}^2\big)\; e^{g(z_{t-1})} .$$
 #
-# This is a **nonlinear recurrent GARCH**. With $g = 0$ it is plain GARCH. Training starts there, and
-# L2 regularisation pulls it back there.
-
+# This is a **nonlinear recurrent GARCH**, or neural GARCH for short. With $g = 0$ it is plain
+# GARCH. Training starts there, and L2 regularisation pulls it back there.
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
 # Even $z_t$ has heavy tails, so we use Student's $t$ as the noise, and add "-t" to a model's name.
@@ -862,7 +863,11 @@ assert abs(as_mixture - garch_fit.loss) < 1e-9
 # Here each variance follows NGARCH, and the probabilities and shifts are constants.
 
 
-# %% slideshow={"slide_type": "-"}
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# We call this the **NGARCH mixture**, and the one with hidden units the **recurrent mixture**.
+
+
+# %%
 class NGARCHMixtureCell(NGARCHCell):
     def __init__(self, k=3):
         super().__init__(k)
@@ -957,8 +962,8 @@ assert np.ptp(news_impact(garch_cell, np.array([-2.0, 2]))) < 1e-12
 # ## The test
 #
 # We freeze the weights at the end of 2012, and forecast each day of 2013–18 from the days before
-# it, keeping its negative log-likelihood (NLL) and its PIT. The rivals come from `arch`, and one
-# has a **skewed** $t$, which is asymmetric as a mixture can be.
+# it, keeping its negative log-likelihood (NLL) and its PIT. The rivals come from the `arch`
+# package, and one has a **skewed** $t$, which is asymmetric as a mixture can be.
 
 
 # %%
@@ -1021,7 +1026,7 @@ table.loc[[*rivals, *designs]].rename_axis(None)
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask for the largest step down the table: it is the first, from a constant variance to GARCH. Then
-# have the room find what heavy tails, the sign and the mixture each add. The lowest row is easily
+# have the room find what heavy tails, the sign and the mixture each add. The lowest score is easily
 # declared the winner, but we have no standard errors yet.
 
 # %% [markdown]
@@ -1180,7 +1185,7 @@ against_gjr = {
 pd.concat(against_gjr, axis=1)
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# A positive difference is a loss to GJR-t, and none of them beats it. **One market is one
+# A positive difference favours GJR-t, and none of the four beats it. **One market is one
 # experiment.**
 
 # %% [markdown]
@@ -1218,7 +1223,7 @@ fig.legend(ncols=3, loc="outside upper center")
 plt.show()
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# The VaR widens only after a fall, so some hits come on consecutive days.
+# The VaR grows only after a fall has happened. Some hits come on consecutive days.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # This answers the opening question, day by day. Ask how many hits six years should bring: about 15,

@@ -163,7 +163,7 @@ nnts.diagrams.state_space()
 # %% [markdown] tags=["hint"]
 # Go in order: $\sigma_t^2$, $K_t$, $h_t^+$, $P_t^+$, $P_{t+1}$. With $A = C = 1$ all are plain numbers.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 next_forecast = ...
 next_variance = ...
 
@@ -712,12 +712,16 @@ assert 1.85 < np.sqrt(1 + R / tracked["P"].iloc[-1]) < 2
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## When the system is not linear
 #
-# So far the state has moved by a matrix. Now we simulate a system that needs both a curve and a memory:
+# So far the state has moved by a matrix. Now we simulate a system that needs both a curve and a
+# memory:
 #
-# $$s_t = 2.5 \cos s_{t-1} - 0.7\, s_{t-2} + B\, w_t, \qquad y_t = s_t + \varepsilon_t .$$
+# $$\begin{aligned}
+# s_t &= 2.5 \cos s_{t-1} - 0.7\, s_{t-2} + B\, w_t \\
+# y_t &= s_t + \varepsilon_t
+# \end{aligned}$$
 #
-# Its state is the pair $(s_t, s_{t-1})$. The state's distribution is not normal, and the best filter
-# has no formula.
+# Its state is the pair $(s_t, s_{t-1})$. The state's distribution is not normal, and the best
+# filter has no formula.
 
 # %%
 SHOCK, NOISE, N_TRAIN, N_TEST = 0.15, 0.5, 4000, 2000
@@ -893,15 +897,18 @@ filters = {
     "particles, true system": particle_filter(tested),
 }
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown]
 # ### A good forecast needs both
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
+# ### A curve alone is as poor as a memory alone
 
 # %% slideshow={"slide_type": "-"} alt="Test RMSE. The MLP on the last value and the linear filter are far behind. The two-state Elman networks are in between. The window MLP, the wide Elman network and the deep cell are close to the particle filter."
 rmse = {name: np.sqrt(np.mean(np.square(runs), axis=1)) for name, runs in misses.items()}
 rmse |= {name: nnts.rmse(tested[50:], forecast[50:]) for name, forecast in filters.items()}
 nnts.plots.spread(rmse, "test RMSE, one step ahead")
 
-# %% [markdown] slideshow={"slide_type": "-"}
+# %% [markdown]
 # A curve alone is as poor as a memory alone.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
@@ -1020,8 +1027,8 @@ nnts.slider(draw_memory, modulus=[0.5, 0.8, 0.9, 0.97, 0.99, 1.0, 1.02], period=
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Train one
 #
-# A **linear recurrent unit** (LRU) learns each $\lambda$, and leaves all the nonlinearity to the layers
-# after it. Here is a small version, with $U = 1$.
+# A **linear recurrent unit** (LRU) learns each $\lambda$, and leaves all the nonlinearity to the
+# layers after it. We train a small version, with eight units and $U = 1$.
 
 
 # %%

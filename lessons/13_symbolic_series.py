@@ -106,12 +106,13 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### Forecasts are scored in bits
 #
-# Symbols have no mean, so a forecast is a probability for each of them. Over $n$ forecasts,
+# Symbols have no mean, so a forecast is a probability for each of them. Over $n$ forecasts, the
+# **bits per symbol** are
 #
-# $$\text{bits per symbol} = -\frac{1}{n} \sum_t \log_2 P(y_t \mid y_{t-1}, y_{t-2}, \dots) .$$
+# $$-\frac{1}{n} \sum_t \log_2 P(y_t \mid y_{t-1}, y_{t-2}, \dots) .$$
 #
-# This is the log score of lesson 10 in base 2, and lower is better. A uniform guess costs $\log_2 A$:
-# one bit for up or down, and two for DNA.
+# This is the log score of lesson 10 in base 2, and lower is better. A uniform guess costs
+# $\log_2 A$: one bit for up or down, and two for DNA.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Markov chains
@@ -138,7 +139,7 @@ plt.show()
 # %% [markdown] tags=["hint"]
 # Here $A = 4$. The cost of one symbol is minus the logarithm, to base 2, of its probability.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 chance_of_t = ...
 cost_of_t = ...
 
@@ -350,7 +351,7 @@ for ax, word in zip(axes, ["GATTAG", "CGATAG"], strict=True):
 # %% [markdown] tags=["hint"]
 # Each new position is the average of the old position and the symbol.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 positions = ...  # four numbers
 
 # %% tags=["wrong"]
@@ -437,7 +438,7 @@ assert (np.abs(after_tag - [11 / 16, 9 / 16]) <= 1 / 16).all()
 # %% slideshow={"slide_type": "-"} alt="The genome's 48,502 points form a woven texture with a pale square hole right of the centre, a second at the lower left, and smaller copies elsewhere. The shuffled genome is an even grey."
 shuffled = np.random.default_rng(0).permutation(dna)
 
-fig, axes = plt.subplots(1, 2, figsize=(9, 4.3))
+fig, axes = plt.subplots(1, 2, figsize=(9, 4))
 for ax, title, bases in zip(axes, ["lambda", "shuffled"], [dna, shuffled], strict=True):
     ax.plot(*fractal_map(bases, square).T, ",", color=nnts.plots.INK)
     nnts.diagrams.symbol_square(ax, "ACGT", square)
@@ -631,6 +632,9 @@ by_size = pd.Series(
 M = by_size.index[by_size < by_size.min() + 0.002][0]
 print(f"validation bits: {by_size.round(3).to_dict()}\nchosen: M = {M}")
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The score stops improving at four clusters, where it has almost reached the entropy rate.
+
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask why more than four clusters gain nothing: they only split contexts that continue alike. Three
 # come close, because two of the source's contexts have similar probabilities. Taking the smallest
@@ -789,7 +793,7 @@ series = {"laser": (laser, square), "DNA": (dna, square), "up or down": (updown,
 final = {name: contest(*series[name]) for name in nnts.progress(series)}
 
 # %% slideshow={"slide_type": "-"} alt="Test bits on three series. On the laser the chain, the tree and the machine all cut about 1.6 bits to under 0.4. On DNA all models are within a few hundredths of two bits, and on the stock market all are at one bit."
-fig, axes = plt.subplots(3, 1, figsize=(9, 4.8), sharex=True)
+fig, axes = plt.subplots(3, 1, figsize=(9, 4.6), sharex=True)
 for ax, (name, scores) in zip(axes, final.items(), strict=True):
     nnts.plots.spread(scores, "", ax=ax)
     ax.axvline(np.log2(len(series[name][1])), color=nnts.plots.GREY, linestyle="--")

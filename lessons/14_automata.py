@@ -65,6 +65,9 @@ from keras import ops
 # next. It accepts a string that ends in an **accepting** state, and its language is called
 # **regular**. The one for our rule is known as *Tomita 4*.
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A **language** is simply a set of accepted strings.
+
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
 # ### Tomita 4: never three 0s in a row
 
@@ -112,6 +115,9 @@ def verdicts(automaton, strings):
 
 example = np.array([[1, 0, 0, 1, 0, 0, 0, 1]])
 print(run(tomita_4, example), verdicts(tomita_4, example), sep="\n")
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The first row holds the states, and the second the verdicts: 1 until the third 0 in a row.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Follow the string 10010001 on the diagram while the room reads the first row. Ask why eight
@@ -251,6 +257,10 @@ def hidden(weights, strings, f=np.tanh):
 # corners, the cell is **the fractal map**. Here it reads 1, 0, 1.
 
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `one_hot` turns the symbols into the inputs $x_t$.
+
+
 # %% slideshow={"slide_type": "-"}
 def fractal_weights(corners, rho=0.5):
     A, d = corners.shape
@@ -266,8 +276,8 @@ linear(one_hot(np.array([[1, 0, 1]]))).numpy().ravel()
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # These are the positions of the walk on the line in lesson 13, after the start at one half. Ask
-# what the switch does here: nothing, since both symbols have the same matrix. `one_hot` codes the
-# symbols, and puts a row of zeros before them.
+# what the switch does here: nothing, since both symbols have the same matrix. The first input is a
+# row of zeros, so the first state is the bias.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### So is every automaton
@@ -415,6 +425,9 @@ plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # Each dot is a hidden state $h_t$, coloured by the true automaton's state at that moment.
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# Training gives each of the four states a region of its own.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # The colours are ours, and the network never saw them. Ask which separation the labels demand
@@ -757,6 +770,9 @@ left.set(xlabel="length of the string", ylabel="right (%)", ylim=(30, 103))
 left.legend(loc="lower left")
 last = hidden(worst, endless)[:, -1], run(tomita_6, endless)[:, -1]
 nnts.diagrams.hidden_states(right, *last, "the worst, at step 1,000")
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# After 1,000 symbols the true states are mixed (right).
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # **The automaton can be better than the network that it came from.**

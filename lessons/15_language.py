@@ -98,7 +98,7 @@ def bits(probabilities):
 # %% [markdown] tags=["hint"]
 # Each probability is conditional on the letters before it. A probability of 1/8 costs 3 bits.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 word_probability = ...
 word_bits = ...
 
@@ -288,14 +288,13 @@ nnts.diagrams.next_symbol("To be,")
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### A new first layer, and a new last one
 #
-# Codes are labels, not sizes: "q" is not more than "e". An **embedding** is a table that holds a
-# learned vector for each code, and the LSTM reads those vectors.
+# The characters' codes are labels, not sizes: "q" is not more than "e". An **embedding** is a table
+# that holds a learned vector for each code, and the LSTM reads those vectors.
 #
 # From the state $h_t$ the network computes a number $z_t(a)$ for each character, its **logit**. The
 # **softmax** of lesson 10 turns the logits into probabilities:
 #
 # $$p_t(a) = \frac{e^{z_t(a)}}{\sum_{a'} e^{z_t(a')}} .$$
-
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ### The model in Keras
@@ -862,6 +861,10 @@ history = nnts.fit(translator, [source, previous], target, epochs=1, batch_size=
 # In use there is no teacher. The decoder takes its likeliest symbol, and is fed that.
 
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `to_codes` pads and encodes the strings, and `^` is the start mark.
+
+
 # %% slideshow={"slide_type": "-"}
 def translate(strings):
     source, written = to_codes(strings, 18), to_codes(["^" * 11] * len(strings), 11)
@@ -875,9 +878,8 @@ exact = translate(unseen_dates["written"]) == unseen_dates["iso"]
 print(f"{exact.mean():.1%} of 1,000 unseen dates are exactly right")
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# `to_codes` pads and encodes the strings, and `^` is the start mark. Ask why the start marks after
-# place t do no harm: the decoder's output at a step depends only on earlier inputs. Before going
-# on, take a vote on whether it will translate "14 July 1923".
+# Ask why the start marks after place t do no harm: the decoder's output at a step depends only on
+# earlier inputs. Before going on, take a vote on whether it will translate "14 July 1923".
 
 # %% [markdown]
 # The places after `t` still hold start marks, but the output at step `t` does not depend on them.
