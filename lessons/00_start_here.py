@@ -377,8 +377,8 @@ nnts.diagrams.notation()
 #
 # - **In the notebook**, replace each `...`, or `raise NotImplementedError`, by your answer. Run that
 #   cell and the collapsed one below it, which says *not attempted*, *correct*, or what is wrong.
-# - **On the web page**, an exercise whose answer is a few numbers checks itself. One that asks for
-#   code needs the notebook.
+# - **On the web page**, most exercises whose answer is a few numbers check themselves. Those that
+#   ask for code need the notebook.
 #
 # Nothing later depends on your answers, and an unfinished exercise never stops the notebook.
 

@@ -112,9 +112,9 @@ nnts.slider(nnts.diagrams.unfolded_rnn, steps=(0, 3, 1))
 # The delay holds the state for one step. Unfolded, each value adds a copy of the network.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Before each key press, have the room say which two things the next state needs: the last value and
-# the last state. The input under $h_1$ is $y_0$, so no forecast sees its own target. Unfolded, this
-# is a feed-forward network as deep as the series is long.
+# Before you add each step, have the room say which two things the next state needs: the last value
+# and the last state. The input under $h_1$ is $y_0$, so no forecast sees its own target. Unfolded,
+# this is a feed-forward network as deep as the series is long.
 
 # %% [markdown] tags=["question"] slideshow={"slide_type": "slide"}
 # ### How many weights?
@@ -131,8 +131,10 @@ nnts.slider(nnts.diagrams.unfolded_rnn, steps=(0, 3, 1))
 # %% [markdown] tags=["exercise"] slideshow={"slide_type": "slide"}
 # ### Exercise 1 (pencil): one step
 #
-# $$h_t = \operatorname{sigmoid}(0.4\, y_{t-1} + 0.3\, h_{t-1} + 0.01), \qquad
-# \hat{y}_t = 0.02 + 0.5\, h_t$$
+# $$\begin{aligned}
+# h_t &= \operatorname{sigmoid}(0.4\, y_{t-1} + 0.3\, h_{t-1} + 0.01) \\
+# \hat{y}_t &= 0.02 + 0.5\, h_t
+# \end{aligned}$$
 #
 # The last forecast was 0.4, and then the value 0.9 was observed. What is the next forecast,
 # to three decimals? Recall that $\operatorname{sigmoid}(a) = 1 / (1 + e^{-a})$.

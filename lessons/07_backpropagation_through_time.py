@@ -82,7 +82,8 @@ slopes = {"linear": np.ones_like, "sigmoid": lambda h: h * (1 - h), "tanh": lamb
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
 # ### The forward pass in NumPy
 #
-# `x` and `y` hold the Nile's inputs and targets, and `weights` is a dict of the five weights.
+# `x` and `y` hold the Nile's inputs and targets. `weights` is a dict of the five weights, and
+# `activations` a dict of three choices of $f$.
 
 
 # %% slideshow={"slide_type": "-"}
@@ -145,8 +146,8 @@ loss(weights)
 # ### One term for each use of the weight
 
 # %% [markdown] tags=["steps"] slideshow={"slide_type": "-"}
-# Apply the last equation to $h_4$, then to $h_3$, and so on down to $h_0$, which does not depend on
-# $W$:
+# Apply the rule for the total derivative to $h_4$, then to $h_3$, and so on down to $h_0$, which
+# does not depend on $W$:
 #
 # $$\begin{aligned}
 # \frac{d h_4}{d W} &= \frac{\partial h_4}{\partial W} + J_4\, \frac{d h_3}{d W} \\
@@ -181,7 +182,7 @@ nnts.slider(nnts.diagrams.bptt_paths, steps=(0, 4, 1))
 # ### The general case
 #
 # The use of $W$ at step $s$ reaches $h_t$ through $t - s$ factors. We call $t - s$ its **lag**. The
-# loss, the mean of $T$ squared residuals $e_t$, then adds up the states' derivatives:
+# loss $L$, the mean of $T$ squared residuals $e_t$, depends on $W$ through every state:
 #
 # $$\begin{aligned}
 # \frac{d h_t}{d W} &= \sum_{s=1}^{t} \underbrace{J_t J_{t-1} \cdots J_{s+1}}_{\text{1 if } s = t}
@@ -197,8 +198,8 @@ nnts.slider(nnts.diagrams.bptt_paths, steps=(0, 4, 1))
 
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# `states` runs the network along the inputs `x`. `slopes[f]` gives $f'(a_s)$ from the state: for
-# tanh, it is $1 - h_s^2$.
+# `states` runs the network along the inputs `x`, and `slopes[f]` gives $f'(a_s)$ from the state:
+# for tanh, it is $1 - h_s^2$.
 
 
 # %% slideshow={"slide_type": "-"}
@@ -555,8 +556,8 @@ def draw_product(W=1.5, activation="tanh", input_level=0.5):
 nnts.slider(draw_product, W=(0.25, 5, 0.25), activation=[*activations], input_level=(0, 1, 0.05))
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# A tanh unit with $W = 1.5$ vanishes. With an input of zero its slope would be 1, and it would
-# explode.
+# For tanh with $W = 1.5$, the product vanishes. With an input of zero the slope is 1, and it
+# explodes.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Challenge the room to make the tanh unit explode. It takes an input of exactly zero, so that the
@@ -1011,7 +1012,8 @@ hand_mse = by_hand.evaluate(X_test, target_test, verbose=0)
 print(f"test MSE at 50 steps: {hand_mse:.4f}")
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The same network solves the task with three of its units. Gradient descent did not find them.
+# The same network can solve the task, with three of its units. Gradient descent did not find these
+# weights.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # A large negative bias holds units 0 and 1 at −1 until a flag cancels it, so their difference is
@@ -1154,8 +1156,8 @@ def exercise_5(my_model):
 
 
 # %% [markdown] tags=["answer"]
-# The cell is still a simple RNN, but its gradient starts by reaching every lag. Nothing keeps the
-# factors at 1 during training.
+# With ReLU units and the identity for $W$, the cell is still a simple RNN, but its gradient starts
+# by reaching every lag. Nothing keeps the factors at 1 during training.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Both parts of the factor must start at 1: an identity matrix for $W$, and a ReLU for the slope.
