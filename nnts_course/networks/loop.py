@@ -85,7 +85,7 @@ def _step(model: keras.Model, batch: Data, training: bool, short: int, real: Any
         scaled = model.optimizer.scale_loss(loss)
     if training:
         weights = model.trainable_weights
-        model.optimizer.apply(tape.gradient(scaled, weights), weights)
+        _apply(model.optimizer, tape.gradient(scaled, weights), weights)
     if not has_metrics(model):
         return loss
 
@@ -99,6 +99,16 @@ def _step(model: keras.Model, batch: Data, training: bool, short: int, real: Any
     else:
         update_metrics()
     return loss
+
+
+def _apply(optimizer: Any, gradients: list[Any], weights: list[keras.Variable]) -> None:
+    """`optimizer.apply`, with a schedule traced once. Weight decay asks for it at every weight."""
+    rate = optimizer.learning_rate
+    vars(optimizer)["_get_current_learning_rate"] = lambda: rate
+    try:
+        optimizer.apply(gradients, weights)
+    finally:
+        del vars(optimizer)["_get_current_learning_rate"]
 
 
 def snapshot(model: keras.Model) -> list[np.ndarray]:
