@@ -21,7 +21,13 @@ def _past_and_future(rows: tuple[str, str], boxes: tuple[str, ...], spans: tuple
 
 
 def day_ahead_window(known: int) -> None:
-    """Which part of a table goes where, given the number of columns `known` ahead."""
+    """Which part of a table goes where.
+
+    Parameters
+    ----------
+    known : int
+        How many columns are known ahead.
+    """
     _past_and_future(
         ("demand", f"{known} columns\nknown ahead"),
         (f"past\n(24, {known + 1})", "target (24,)", f"future\n(24, {known})"),

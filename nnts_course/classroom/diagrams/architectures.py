@@ -26,7 +26,13 @@ def covariate_kinds() -> None:
 
 
 def deepar_steps(sampling: bool = False) -> None:
-    """Three steps of DeepAR. It reads observed values, or with `sampling` its own draws."""
+    """Three steps of DeepAR.
+
+    Parameters
+    ----------
+    sampling : bool, default False
+        It reads its own draws, and not observed values.
+    """
     ax = shapes.canvas(9, 3.7)
     times = ["T", "T+1", "T+2", "T+3"] if sampling else ["t-2", "t-1", "t", "t+1"]
     cells, drawn = [], None

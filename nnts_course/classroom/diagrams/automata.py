@@ -28,10 +28,24 @@ def automaton(
     ring: bool = False,
     ax: Axes | None = None,
 ) -> None:
-    """States in a row or a ring, with an arrow from q to `moves[q][a]` for each symbol a.
+    """The states of an automaton, with an arrow for each move.
 
-    Accepting states have a double rim. With `probability[q][a]` the arrows carry their
-    probabilities, and those below 0.005 are left out.
+    Parameters
+    ----------
+    moves : array of int
+        `moves[q][a]` is the state that follows q on the symbol a.
+    accepts : array of bool, optional
+        Accepting states get a double rim.
+    start : int, optional
+        The first state.
+    probability : array, optional
+        Of the shape of `moves`. Arrows carry it, and those below 0.005 are left out.
+    names : sequence of str, optional
+        The states' labels; by default their numbers.
+    ring : bool, default False
+        Put the states in a ring, and not a row.
+    ax : Axes, optional
+        Where to draw.
     """
     count = len(moves)
     if ring:
@@ -94,7 +108,17 @@ def second_order_cell() -> None:
 
 
 def symbol_square(ax: Axes, names: Sequence[str], corners: Any, depth: int = 0) -> None:
-    """The unit square with its corners named, and the cell of each suffix of `depth` symbols."""
+    """The unit square with its corners named, and the cell of each suffix.
+
+    Parameters
+    ----------
+    ax : Axes
+        Where to draw.
+    names, corners : sequence
+        Each symbol's name, and its corner (x, y).
+    depth : int, default 0
+        The length of the suffixes.
+    """
     ax.set(xlim=(-0.09, 1.09), ylim=(-0.09, 1.09), aspect="equal")
     ax.axis("off")
     ax.add_patch(Rectangle((0, 0), 1, 1, fc="none", ec=GREY, lw=1))
@@ -111,7 +135,17 @@ def symbol_square(ax: Axes, names: Sequence[str], corners: Any, depth: int = 0) 
 
 
 def hidden_states(ax: Axes, points: Any, groups: Any, title: str = "") -> None:
-    """The states of two tanh units, coloured as `automaton` colours the states `groups`."""
+    """The states of two tanh units, coloured as `automaton` colours the states `groups`.
+
+    Parameters
+    ----------
+    ax : Axes
+        Where to draw.
+    points, groups : array
+        The states, with a last axis of 2, and the number of each one's group.
+    title : str, optional
+        Above the axes.
+    """
     x, y = np.reshape(points, (-1, 2)).T
     colours = to_rgba_array(_COLOURS)[np.ravel(groups) % len(_COLOURS)]
     ax.scatter(x, y, s=45, c=colours, alpha=0.5, lw=0)

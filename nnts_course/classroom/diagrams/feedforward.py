@@ -7,7 +7,13 @@ from nnts_course.classroom.diagrams.shapes import HIDDEN, INPUT, OTHER, OUTPUT
 
 
 def network(inputs: Sequence[str], hidden: Sequence[str], outputs: Sequence[str]) -> None:
-    """A network with one hidden layer, from the labels of its units."""
+    """A network with one hidden layer.
+
+    Parameters
+    ----------
+    inputs, hidden, outputs : sequence of str
+        The labels of each layer's units.
+    """
     height = 0.85 * max(len(inputs), len(hidden), len(outputs)) + 0.6
     ax = shapes.canvas(8, height)
     previous: list[shapes.Patch] = []
@@ -29,7 +35,17 @@ def network(inputs: Sequence[str], hidden: Sequence[str], outputs: Sequence[str]
 
 
 def patterns(lags: Sequence[int], n: int, n_train: int | None = None) -> None:
-    """A row for each sample of a series of `n` values: its inputs, and its target."""
+    """A row for each sample of a series: its inputs, and its target.
+
+    Parameters
+    ----------
+    lags : sequence of int
+        The lags that are inputs.
+    n : int
+        The length of the series.
+    n_train : int, optional
+        How many of its values are training data.
+    """
     targets, cell = range(max(lags) + 1, n + 1), 7.6 / n
     height = 0.46 * len(targets) + 0.6
     ax = shapes.canvas(9, height)
@@ -53,7 +69,13 @@ def patterns(lags: Sequence[int], n: int, n_train: int | None = None) -> None:
 
 
 def timeline(rows: Mapping[str, Sequence[tuple[str, float]]]) -> None:
-    """Bars cut into named stretches, such as {"fold 1": [("train", 96), ("test", 12)]}."""
+    """Bars cut into named stretches.
+
+    Parameters
+    ----------
+    rows : dict
+        The name and length of each stretch, as in ``{"fold 1": [("train", 96), ("test", 12)]}``.
+    """
     colours = {"train": INPUT, "validate": HIDDEN, "test": OUTPUT}
     unit = 7.4 / max(sum(length for _, length in parts) for parts in rows.values())
     height = 0.6 * len(rows) + 0.6

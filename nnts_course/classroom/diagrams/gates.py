@@ -11,7 +11,13 @@ _TOP, _MIDDLE, _GATES, _BUS = 2.85, 2.05, 1.15, 0.35  # the heights of a cell's 
 
 
 def bptt_paths(steps: int = 4) -> None:
-    """Four unfolded steps, and the paths from the last state back to the last `steps` uses of W."""
+    """Four unfolded steps, and the paths from the last state back to the uses of W.
+
+    Parameters
+    ----------
+    steps : int, default 4
+        How many of the paths to draw, shortest first.
+    """
     ax, places = shapes.canvas(9, 4), [0.5 + 1.45 * t for t in range(5)]
     states = [shapes.node(ax, (x, 2.55), f"$h_{t}$") for t, x in enumerate(places)]
     _chain(ax, *states, shapes.node(ax, (7.45, 2.55), r"$\hat{y}_4$", OUTPUT))
@@ -29,7 +35,13 @@ def bptt_paths(steps: int = 4) -> None:
 
 
 def lstm_cell(up_to: str = "output") -> None:
-    """One LSTM step, drawn as far as the "forget", "input" or "output" gate."""
+    """One LSTM step.
+
+    Parameters
+    ----------
+    up_to : {"forget", "input", "output"}, default "output"
+        The last gate to draw.
+    """
     stage = ["forget", "input", "output"].index(up_to)
     ax = shapes.canvas(9, 3.3)
     gates = _gate_row(ax, [("f", 2.3), ("i", 3.65), ("g", 5.0), ("o", 6.35)][: (1, 3, 4)[stage]])

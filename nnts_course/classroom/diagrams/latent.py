@@ -52,7 +52,13 @@ def deep_transition() -> None:
 
 
 def next_symbol(text: str) -> None:
-    """A recurrent network that reads `text`, with each following symbol as its target."""
+    """A recurrent network that reads a text, with each following symbol as its target.
+
+    Parameters
+    ----------
+    text : str
+        What it reads.
+    """
     ax = shapes.canvas(9, 3.8)
     step, cells = 7.2 / (len(text) - 1), []
     for place, (symbol, following) in enumerate(pairwise(text.replace(" ", "␣"))):
@@ -76,7 +82,15 @@ def next_symbol(text: str) -> None:
 
 
 def translator(source: str, target: str, start: str = "^") -> None:
-    """An encoder that reads `source`, and a decoder that writes `target` after `start`."""
+    """An encoder that reads one text, and a decoder that writes another.
+
+    Parameters
+    ----------
+    source, target : str
+        What is read, and what is written.
+    start : str, default "^"
+        The decoder's first input.
+    """
     ax = shapes.canvas(9, 3.2)
     inputs = source.replace(" ", "␣") + start + target[:-1]
     step, cells = 8.2 / len(inputs), []

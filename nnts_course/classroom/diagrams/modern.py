@@ -18,7 +18,15 @@ def local_and_global() -> None:
 
 
 def dilated_stack(dilations: list[int], steps: int = 20) -> None:
-    """Causal layers with two taps each, and the paths that lead to the last output."""
+    """Causal layers with two taps each, and the paths that lead to the last output.
+
+    Parameters
+    ----------
+    dilations : list of int
+        One for each layer, from the input upwards.
+    steps : int, default 20
+        The length of the window.
+    """
     ax = shapes.canvas(9, 0.62 * len(dilations) + 1.0)
 
     def at(back: int, row: int) -> shapes.Point:

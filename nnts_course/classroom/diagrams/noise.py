@@ -5,7 +5,15 @@ from nnts_course.classroom.diagrams.shapes import HIDDEN, INPUT, OTHER, OUTPUT
 
 
 def density_network(heads: dict[str, str], density: str) -> None:
-    """The past, hidden units, a head for each {parameter: activation}, and the density."""
+    """The past, hidden units, a head for each parameter, and the density.
+
+    Parameters
+    ----------
+    heads : dict
+        The activation of each parameter, by name.
+    density : str
+        The label of the last box.
+    """
     height = 0.95 * len(heads) + 0.3
     ax, middle = shapes.canvas(9, height), height / 2
     past = shapes.box(ax, (0.7, middle), "the past", INPUT, (1.2, 0.7))

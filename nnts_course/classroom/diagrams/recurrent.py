@@ -12,7 +12,15 @@ _ROWS = (0.5, 1.8, 3.1)  # the heights of input, state and output
 def unfolded_rnn(
     U: str = "$U$", W: str = "$W$", readout: str = r"$\beta_1$", steps: int = 3
 ) -> None:
-    """The basic RNN with its weights, as a loop with a delay and unfolded for up to 3 `steps`."""
+    """The basic RNN with its weights, as a loop with a delay and unfolded in time.
+
+    Parameters
+    ----------
+    U, W, readout : str, optional
+        The labels of the input, recurrent and output weights.
+    steps : int, default 3
+        How many steps to unfold, up to 3.
+    """
     ax = shapes.canvas(9, 4)
     shapes.text(ax, (1.4, 3.8), "folded")
     state = _step(ax, 2.1, ("$x_t$", "$h_t$", r"$\hat{y}_t$"), U, readout)

@@ -25,7 +25,13 @@ def pretraining() -> None:
 
 
 def gated_rules(inputs: int, rules: int, horizon: int, quantiles: int) -> None:
-    """An MLP weighs linear forecasts, and places the quantiles round the result."""
+    """An MLP weighs linear forecasts, and places the quantiles round the result.
+
+    Parameters
+    ----------
+    inputs, rules, horizon, quantiles : int
+        How many there are of each, for the shapes in the labels.
+    """
     ax, size = shapes.canvas(9, 3.3), (1.65, 0.75)
     window = shapes.box(ax, (0.7, 1.65), f"window\n({inputs})", INPUT, (1.15, 0.75))
     linear = shapes.box(ax, (2.9, 2.8), f"linear rules\n({rules}, {horizon})", HIDDEN, size)
