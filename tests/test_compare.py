@@ -6,23 +6,34 @@ from scipy import stats
 import nnts_course as nnts
 
 
-def simulated_runs(random, origins, horizon, step, series, handicap=0.0):
+def simulated_errors(random, origins, horizon, step, series, handicap=0.0):
     """Two models whose errors accumulate over the horizon, from shocks that the series share."""
     starts, ahead = step * np.arange(origins)[:, None], np.arange(1, horizon + 1)
     shape = (2, series, starts.max() + horizon + 1)
     walks = (random.normal(size=shape) + random.normal(size=(2, 1, shape[2]))).cumsum(axis=2)
     errors = walks[..., starts + ahead] - walks[..., starts]
     errors[0] *= 1 + handicap
-    keys = [["a", "b"], range(series), starts.ravel(), ahead]
-    runs = pd.MultiIndex.from_product(keys, names=["model", "series", "origin", "ahead"]).to_frame()
-    runs = runs.assign(actual=errors.ravel(), forecast=0.0, naive_error=2.0)
+    return errors
+
+
+def as_runs(models, errors, step):
+    _, series, origins, horizon = errors.shape
+    keys = [models, range(series), step * np.arange(origins), np.arange(1, horizon + 1)]
+    index = pd.MultiIndex.from_product(keys, names=["model", "series", "origin", "ahead"])
+    runs = index.to_frame(index=False).assign(actual=errors.ravel(), forecast=0.0, naive_error=2.0)
     return runs.set_axis((runs["origin"] + runs["ahead"]).to_numpy())
 
 
-def rejection_rate(trials, *design, **options):
-    random = np.random.default_rng(0)
-    results = [nnts.compare(simulated_runs(random, *design, **options), "b") for _ in range(trials)]
-    return np.mean([result.loc["a", "p_value"] < 0.05 for result in results])
+def simulated_runs(random, origins, horizon, step, series):
+    return as_runs(["a", "b"], simulated_errors(random, origins, horizon, step, series), step)
+
+
+def rejection_rate(trials, origins, horizon, step, series, handicap=0.0):
+    """All trials in one call: each is a model with the loss of model 0 plus the trial's gap."""
+    random, design = np.random.default_rng(0), (origins, horizon, step, series, handicap)
+    gaps = [np.subtract(*np.abs(simulated_errors(random, *design))) for _ in range(trials)]
+    runs = as_runs(range(trials + 1), 1000 + np.array([0 * gaps[0], *gaps]), step)
+    return np.mean(nnts.compare(runs, against=0)["p_value"] < 0.05)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """nnts.Pretrained and its simulator. The shared suites hold what it owes as a forecaster."""
 
+import os
 import subprocess
 import sys
 
@@ -100,9 +101,10 @@ def test_holidays_are_used_as_covariates():
     assert christmas[1] < 5000 and christmas[0] > 15_000
 
 
-def test_it_needs_no_tensorflow_and_little_room():
+def test_it_needs_no_tensorflow_nor_statsmodels_and_little_room():
     code = "import sys, nnts_course as n; n.Pretrained().fit(n.load('airline')).forecast(2); "
-    subprocess.run([sys.executable, "-c", code + "assert 'keras' not in sys.modules"], check=True)
+    code += "assert not {'keras', 'statsmodels'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
     assert model.WEIGHTS.stat().st_size < 8e6
 
 
@@ -118,10 +120,13 @@ def test_keras_and_numpy_run_the_same_network(airline):
 def test_the_command_makes_weights_of_the_shipped_design_from_its_seed(tmp_path):
     code = (
         "import sys, tools.pretrain as p; p.MEMBERS = 1; p.SERIES_PER_DRAW = p.BATCH_SIZE = 32\n"
+        "p.COMMON_PERIODS = sorted(set(p.COMMON_PERIODS)); p.DRAWS = len(p.COMMON_PERIODS) + 2\n"
         "for file in sys.argv[1:]: p.main(['--rounds', '1', '--output', file])"
     )
     files = [tmp_path / "first.npz", tmp_path / "second.npz"]
-    subprocess.run([sys.executable, "-c", code, *files], check=True)
+    # For so few steps, optimising the machine code would take far longer than running it.
+    unoptimised = os.environ | {"XLA_FLAGS": "--xla_backend_optimization_level=0"}
+    subprocess.run([sys.executable, "-c", code, *files], check=True, env=unoptimised)
     first, second = (dict(np.load(file)) for file in files)
     shipped = {name: weights.shape for name, weights in model.members()[0].items()}
     assert {name: weights.shape[1:] for name, weights in first.items()} == shipped
