@@ -1,8 +1,8 @@
 # %% [markdown] slideshow={"slide_type": "slide"}
 # # 19 · Is the lead real?
 #
-# **Over a year of forecasts, a simple rule has smaller errors than a network. Would it be
-# ahead again next year? And can we believe a network's intervals?**
+# **Over a year of forecasts, a network and a simple rule have slightly different errors. Would the
+# same one be ahead next year? And can we believe a network's intervals?**
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # By the end of this lesson you can
@@ -44,21 +44,21 @@ runs = nnts.rolling_forecasts(models, y, horizon=7, folds=359, step=1, refit=Fal
 nnts.score_forecasts(runs)
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# In thousands of riders, NNAR has the lower RMSE and seasonal naive the lower MAE. Our score is the
+# In thousands of riders, NNAR has by far the lower RMSE, but the MAEs are close. Our score is the
 # MAE.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Ask how two scores can disagree: seasonal naive is close on ordinary days and far off around
-# holidays, and the RMSE squares those misses. So the score must be fixed before looking. Take a
-# vote on whether the lead in MAE would hold next year.
+# Ask why the two scores tell different stories: seasonal naive is close on ordinary days and far
+# off around holidays, and the RMSE squares those misses. Take a vote on whether the lead in MAE
+# would hold next year. Keep for later that another seed for NNAR can be enough to reverse it.
 
 # %% [markdown]
-# The errors are in thousands of riders. NNAR has the lower RMSE, and seasonal naive the lower MAE,
-# which is why you fix the score before you look. Ours is the MAE. But another year would bring
-# other storms and other events, and we want to know how much the difference could change.
+# The errors are in thousands of riders. NNAR has by far the lower RMSE, but the two MAEs are close,
+# which is why you fix the score before you look. Ours is the MAE. Another year would bring other
+# storms and other events, and we want to know how much the difference could change.
 #
-# Both models faced the same days, so we compare them day by day. The **loss differential** $d_t$
-# is NNAR's mean absolute error from origin $t$, minus that of seasonal naive. It is negative where
+# Both models faced the same days, so we compare them day by day. The **loss differential** $d_t$ is
+# NNAR's mean absolute error from origin $t$, minus that of seasonal naive. It is negative where
 # NNAR did better. Whatever makes a week equally hard for both models cancels out.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -88,8 +88,9 @@ plt.show()
 # to put under a square root.
 
 # %% tags=["claim"]
-assert d.mean() > 0 and d.autocorr(1) > 0.7
-assert nnts.score_forecasts(runs)["RMSE"].idxmin() == "NNAR"
+assert abs(d.mean()) < 0.15 * loss["seasonal naive"].mean() and d.autocorr(1) > 0.7
+rmse = nnts.score_forecasts(runs)["RMSE"]
+assert rmse["NNAR"] < 0.85 * rmse["seasonal naive"]
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The Diebold-Mariano test
@@ -153,7 +154,7 @@ def normal_p(d, lags):
 
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
-# ### One lead, two verdicts
+# ### One lead, two standard errors
 
 # %% slideshow={"slide_type": "-"} tags=["hide-code"]
 by_hand = {
@@ -164,8 +165,8 @@ by_hand = pd.DataFrame(by_hand, ["difference", "standard_error", "p_value"]).T
 by_hand.round(3)
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The naive standard error, which treats the origins as independent, is much the smaller. By its
-# measure the lead is real, and by Newey-West's it is not.
+# The naive standard error, which treats the origins as independent, is much the smaller, and so
+# makes the lead look more certain than it is. By Newey-West's measure, luck can explain the lead.
 #
 # The p-value is the chance of a difference at least this large between equally good models. It is
 # not the chance that they are equally good.
@@ -222,8 +223,7 @@ nnts.compare(runs, against="seasonal naive")
 # %% tags=["claim"]
 compared = nnts.compare(runs, against="seasonal naive").loc["NNAR"]
 assert np.isclose(compared["p_value"], cosine_p(d.to_numpy(), 7))
-assert by_hand.loc["naive", "p_value"] < 0.05 < by_hand.loc["Newey-West", "p_value"]
-assert compared["p_value"] > 0.05
+assert min(by_hand.loc["Newey-West", "p_value"], compared["p_value"]) > 0.05
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Test the test
@@ -295,7 +295,7 @@ assert false_alarms(7, 500)["naive"] > 26
 # %% [markdown] tags=["hint"]
 # A standard error falls with the square root of the number of origins.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 origins_needed = ...
 
 # %% tags=["wrong"]
@@ -694,7 +694,7 @@ assert np.ptp(nnts.score_forecasts(bounded, ["model", "series"])["coverage_80"][
 # %% [markdown] tags=["hint"]
 # The rank in step 2 must not be larger than $n$.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 fewest_errors = ...
 
 # %% tags=["wrong"]
