@@ -2,6 +2,7 @@
 
 import base64
 import copy
+import html
 import re
 from collections.abc import Iterable, Iterator
 
@@ -9,16 +10,22 @@ import nbformat
 from nbformat import NotebookNode
 
 from tools import colab
+from tools.assets import WEB
 from tools.excerpts import excerpt
-from tools.execution import pictures
 from tools.lesson import Lesson, heading, is_for_slides, role, slide_type
 from tools.recording import recording
-from tools.slides import marks
+from tools.slides import marks, own_heading, shows_code, titles
 
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
+# The theme "white" has its font with it. The usual one goes online.
+_RISE = {"theme": "white", "transition": "none", "center": False, "margin": 0}
+_RISE |= {"controls": False, "slideNumber": "c/t"}
+_SHARP_FIGURES = """
+%config InlineBackend.figure_formats = ["retina"]
+%config InlineBackend.rc = {"savefig.dpi": 150}"""  # the second line is for sliders
 _VERDICTS = {"stub": "not attempted", "wrong": "wrong", "solution": "correct"}
 _HOW_TO = "How exercises work"  # a section of lesson 00
 _HOW_TO_WITHOUT_CHECKS = f"""\
@@ -46,15 +53,21 @@ def solved(lesson: Lesson) -> NotebookNode:
 def instructor(lesson: Lesson) -> NotebookNode:
     """For presenting live: solutions in place of stubs, open answers, and speaker notes."""
     source, cells = cells_with_outputs(lesson), []
-    for cell, kind in zip(source, marks(source), strict=True):
+    for cell, kind, title in zip(source, marks(source), titles(source), strict=True):
         cell.metadata["slideshow"] = {"slide_type": kind}
-        tags = cell.metadata.get("tags", [])
-        if kind != "skip" and ("hide-code" in tags or pictures(cell)) and "show-code" not in tags:
+        if title and not own_heading(cell):
+            cells.append(nbformat.v4.new_markdown_cell(f"### {title}", id=f"{cell.id}-title"))
+            cells[-1].metadata["slideshow"] = {"slide_type": "slide"}
+            cell.metadata["slideshow"] = {"slide_type": "-"}
+        if kind != "skip" and not shows_code(cell):
             cell.metadata["jupyter"] = {"source_hidden": True}
         if role(cell) not in ("claim", "wrong") and (role(cell) != "stub" or kind != "skip"):
             cells.append(_collapsed(cell) if role(cell) == "check" else cell)
     notebook = _with_set_up(lesson, cells)
-    notebook.metadata["rise"] = {"scroll": True, "transition": "none"}
+    notebook.cells[0].source += _SHARP_FIGURES
+    # RISE takes no script, but puts its overlay into the page as it is.
+    script = html.escape((WEB / "rise.js").read_text(encoding="utf-8"))
+    notebook.metadata["rise"] = _RISE | {"overlay": f'<iframe hidden onload="{script}"></iframe>'}
     return notebook
 
 

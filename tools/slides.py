@@ -3,6 +3,7 @@
 import html
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
@@ -44,20 +45,40 @@ def marks(cells: list[NotebookNode]) -> list[str]:
     return kinds
 
 
+def titles(cells: list[NotebookNode]) -> Iterator[str | None]:
+    """For each cell, the heading in Markdown of the slide that it opens, or None."""
+    title, topic = None, ""
+    for cell, kind in zip(cells, marks(cells), strict=True):
+        opens = kind in ("slide", "subslide") or (kind != "skip" and title is None)
+        if opens and (own := own_heading(cell)):
+            title = own[2]
+        elif opens and not (title and role(cell) in ("answer", "solution", "hint", "stub")):
+            title = topic
+        yield title if opens else None
+        if cell.cell_type == "markdown" and not role(cell):  # an exercise's heading ends with it
+            headings = _HEADING.findall(re.sub(r"```.*?```", "", cell.source, flags=re.DOTALL))
+            topic = headings[-1][1] if headings else topic
+
+
+def own_heading(cell: NotebookNode) -> re.Match[str] | None:
+    return _HEADING.match(cell.source) if cell.cell_type == "markdown" else None
+
+
+def shows_code(cell: NotebookNode) -> bool:
+    tags = cell.metadata.get("tags", [])
+    return "show-code" in tags or not ("hide-code" in tags or pictures(cell))
+
+
 def slides(cells: list[NotebookNode]) -> list[Slide]:
     """`cells` are a lesson's source cells, with outputs."""
     deck: list[Slide] = []
-    section = topic = ""
-    for cell, kind in zip(cells, marks(cells), strict=True):
+    section = ""
+    for cell, kind, title in zip(cells, marks(cells), titles(cells), strict=True):
         text = cell.source if cell.cell_type == "markdown" else ""
         section = markup.markdown(heading(cell)) or section
-        if kind in ("slide", "subslide") or (kind != "skip" and not deck):
-            if own := _HEADING.match(text):
-                deck.append(Slide(markup.markdown(own[2]), "title" if own[1] == "#" else ""))
-            elif role(cell) in ("answer", "solution", "hint", "stub") and deck:
-                deck.append(Slide(deck[-1].heading))
-            else:
-                deck.append(Slide(markup.markdown(topic)))
+        if title is not None:
+            own = own_heading(cell)
+            deck.append(Slide(markup.markdown(title), "title" if own and own[1] == "#" else ""))
             deck[-1].section = section
             deck[-1].steps[0] = _block(cell, text[own.end() :] if own else text)
         elif kind == "notes":
@@ -68,9 +89,6 @@ def slides(cells: list[NotebookNode]) -> list[Slide]:
             deck[-1].steps[-1] += _block(cell, text)
         if kind != "skip" and (cell.get("outputs") or role(cell) in ("question", "exercise")):
             deck[-1].needs_notes = True
-        if not role(cell):  # an exercise's heading does not outlive it
-            headings = _HEADING.findall(re.sub(r"```.*?```", "", text, flags=re.DOTALL))
-            topic = headings[-1][1] if headings else topic
     return deck
 
 
@@ -114,7 +132,7 @@ def _block(cell: NotebookNode, text: str) -> str:
     classes = f"{role(cell)} steps" if "steps" in tags else role(cell)
     if cell.cell_type == "markdown":
         return text.strip() and f'<div class="text {classes}">{markup.markdown(text)}</div>'
-    shown = "show-code" in tags or not ("hide-code" in tags or pictures(cell))
+    shown = shows_code(cell)
     parts = [markup.code(cell.source) if shown else "", "" if role(cell) else markup.outputs(cell)]
     if "nnts.slider(" in cell.source and "slider-controls" not in parts[1]:
         parts.insert(1, '<div class="slider-controls"></div>')  # a still leaves room for them
