@@ -43,11 +43,17 @@ nnts.plots.series([random.random() for _ in range(5)]);
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The end
+
+# %%
+"the last cell has run"
 """
 # Sizes are in the pixels of a deck's page, which is 720 high.
 FAULTS = """async (slide) => {
+  const frame = () => new Promise(requestAnimationFrame);
+  do await frame();
+  while (!document.querySelector("#rise-custom-css").sheet || slide.innerText.includes("$$"));
   await document.fonts.ready;
-  for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+  for (let i = 0; i < 3; i++) await frame();
   const shown = (selector) => [...slide.querySelectorAll(selector)].filter((e) => e.offsetHeight);
   const box = (e) => e.getBoundingClientRect();
   const size = (e) => parseFloat(getComputedStyle(e).fontSize) * 720 / innerHeight;
@@ -94,8 +100,6 @@ def test_every_slide_of_a_lesson_fits_the_screen_and_can_be_read_in_a_hall(brows
     with lab(NNTS, folder) as url:
         page = visit(browser, url, f"rise/{lesson.notebook.name}")
         page.locator(f"{SLIDE}[style*='--size']").wait_for()
-        page.wait_for_function("document.querySelector('#rise-custom-css').sheet")
-        page.locator("mjx-container").first.wait_for(state="attached")
         faults, count = {}, len(slides(editions.cells_with_outputs(lesson)))
         for first, screen in enumerate(SCREENS):  # half of the slides on each
             page.set_viewport_size(screen)
@@ -122,15 +126,14 @@ def test_sliders_cells_and_notes_in_a_show_opened_as_the_guide_says(browser, lab
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator(".lm-Menu [data-command='runmenu:run-all']").click()
         page.locator(".widget-interact img").wait_for(state="attached")
-        page.get_by_text("Run the cell to get").wait_for(state="attached")
-        page.get_by_text("| Idle").wait_for()
+        page.locator(".jp-InputPrompt", has_text="[5]:").wait_for(state="attached")
         expect(page.get_by_text("Run the cell to get")).to_be_hidden()
         assert page.get_by_text("Jupyter news").count() == 0
 
         page.locator("[data-command='RISE:preview']").click()
         show = page.frame_locator("iframe[src*='/rise/']")
         slide = show.locator(SLIDE)
-        show.locator(f"{SLIDE}[style*='--size']").get_by_text("The end").wait_for()
+        show.locator("#slide-3-0.present[style*='--size']").wait_for()  # Run All selects the last
         page.get_by_title(re.compile("full ?screen", re.IGNORECASE)).first.click()
         page.wait_for_function("document.fullscreenElement")
         slide.click()
@@ -170,7 +173,7 @@ def test_sliders_cells_and_notes_in_a_show_opened_as_the_guide_says(browser, lab
 
     # Opening the show saved the notebook. With a new kernel, the slider is one still picture.
     with lab(NNTS, folder) as url:
-        page = visit(browser, url, "lab/tree/99_trial.ipynb")
+        page = visit(browser, url, "lab/workspaces/without-the-show/tree/99_trial.ipynb")
         page.get_by_text("| Idle").wait_for()
         slider = page.locator(".jp-CodeCell", has_text="Run the cell to get")
         expect(slider.locator("img:visible")).to_have_count(1, timeout=PATIENCE)
