@@ -245,6 +245,10 @@ def make_network(n_inputs, units, activation="relu"):
 
 make_network(n_inputs=4, units=30).count_params()
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# `Dense` is a layer of units. `compile` chooses a loss, here the mean squared error, and an
+# optimiser that lowers it.
+
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Check the count by the formula: 30 times 5, plus 31. That is about twice as many weights as we
 # will have training samples. The output has no activation, because a forecast may be any number.
@@ -386,6 +390,10 @@ history = classic.fit(
     validation_freq=10,  # validate every tenth epoch, to save time
     verbose=0,
 )
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# The **seed** fixes the random starting weights. `fit` adjusts them after each batch of 12 samples,
+# and one pass through all the samples is an **epoch**.
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "slide"}
 # ### Step 5: the learning curves

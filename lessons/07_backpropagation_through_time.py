@@ -198,8 +198,8 @@ nnts.slider(nnts.diagrams.bptt_paths, steps=(0, 4, 1))
 
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# `states` runs the network along the inputs `x`, and `slopes[f]` gives $f'(a_s)$ from the state:
-# for tanh, it is $1 - h_s^2$.
+# `states` runs a network with these `weights` along the inputs `x`, and `slopes[f]` gives $f'(a_s)$
+# from the state: for tanh, it is $1 - h_s^2$.
 
 
 # %% slideshow={"slide_type": "-"}
