@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 import pytest
 from bs4 import BeautifulSoup
+from nbformat.v4 import new_code_cell, new_output
 
 from nnts_course.classroom.workspace import PAGES
 from tests.leaks import found_in, parts, readable, squeezed
@@ -15,6 +16,7 @@ from tools.lesson import ROOT, lessons, role
 from tools.settings import Course
 from tools.site import write_pages
 from tools.website.cells import split
+from tools.website.sources import write_sources
 
 PRIVATE = """\
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -53,11 +55,11 @@ FAULTS = """async () => {
   document.querySelectorAll("article details").forEach((folded) => (folded.open = true));
   await document.fonts.ready;
   for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
-  const article = document.querySelector("article");
+  const article = document.querySelector("article, .bd-search-container");
   const prose = article.cloneNode(true);
   prose.querySelectorAll(".katex, pre, code, script, style").forEach((part) => part.remove());
   const cut = [...article.querySelectorAll(".katex-html, pre, div, dt")].filter(
-    (box) => box.clientWidth && box.scrollWidth > box.clientWidth + 2 && !box.matches(".scrolls")
+    (box) => box.clientWidth && box.scrollWidth > box.clientWidth + 2 && !box.closest(".scrolls")
   );
   return [
     document.documentElement.scrollWidth > innerWidth && "is wider than the window",
@@ -109,12 +111,18 @@ def test_no_link_is_broken(site):
 
 def test_every_page_works_offline_is_typeset_and_fits_a_desktop_and_a_phone(site, browser):
     found = []
-    for path in sorted(site.glob("*.html")):
-        with visit(browser, path) as (page, faults):
-            for width in (1280, 390):
+    with visit(browser, site / "index.html") as (page, faults):
+        page.context.set_offline(True)  # much quicker than to inspect every request
+        page.unroute_all()
+        widths = [1280, 390]
+        for path in sorted(site.glob("*.html")):
+            page.goto(path.as_uri())
+            for width in widths:
                 page.set_viewport_size({"width": width, "height": 720})
                 faults += [f"at {width} px: {fault}" for fault in page.evaluate(FAULTS)]
-        found += [f"{path.name} {fault}" for fault in faults]
+            widths.reverse()  # the next page starts at this width, and is laid out once less
+            found += [f"{path.name} {fault}" for fault in faults]
+            faults.clear()
     assert found == []
 
 
@@ -183,18 +191,39 @@ def test_only_plotting_code_is_folded(shown, folded):
 
 
 def test_search_puts_the_explanation_near_the_top(site, browser):
-    missed = {}
     with visit(browser, site / "index.html") as (page, faults):
         page.locator(".search-button-field:visible").click()
-        for query, anchor in QUERIES.items():
-            page.locator("input[name=q]:visible").fill(query)
-            with page.expect_navigation():
-                page.keyboard.press("Enter")
-            page.get_by_text("Search finished").wait_for()
-            top = page.locator("ul.search a").evaluate_all("all => all.map(a => a.hash)")[:3]
-            if not any(anchor in result for result in top):
-                missed[query] = top
-    assert missed == {} and faults == []
+        page.locator("input[name=q]:visible").fill("backtesting")
+        page.keyboard.press("Enter")
+        page.get_by_text("Search finished").wait_for()
+        assert "glossary.html#term-Backtest" in page.locator("ul.search a").first.get_attribute(
+            "href"
+        )
+        # Sphinx's results, which it shows from the last to the first.
+        best = (
+            "q => Search._performSearch(...Search._parseQuery(q)).slice(-3).map(r => r[2]).join()"
+        )
+        top = {query: page.evaluate(best, query) for query in QUERIES}
+    assert {query: top[query] for query in QUERIES if QUERIES[query] not in top[query]} == {}
+    assert faults == []
+
+
+def test_frames_become_files_and_a_form_replaces_its_stub(chosen, tmp_path, monkeypatch):
+    def output(page):
+        return [new_output("display_data", {"text/html": page})]
+
+    cells = [
+        new_code_cell(
+            "nnts.slider(draw)", outputs=output('<img src="data:image/webp;base64,YQ==">')
+        ),
+        new_code_cell("n = ...", outputs=output("<form>"), metadata={"tags": ["stub"]}),
+    ]
+    monkeypatch.setattr(editions, "cells_with_outputs", lambda lesson: cells)
+    write_sources(Course(lessons=chosen[:1]), source := tmp_path / "source")
+    page = (source / chosen[0].notebook.name).read_text(encoding="utf-8")
+    (frame,) = (source / "extra" / "frames").iterdir()
+    assert frame.read_bytes() == b"a" and f"frames/{frame.name}" in page
+    assert "<form>" in page and "n = ..." not in page and "base64" not in page
 
 
 def test_every_glossary_link_lands_on_its_passage(site, chosen):
