@@ -3,6 +3,7 @@
 Both sides are the lesson's own text. Each trains once, forecasts the same 103 origins, and has one
 core. Times include cutting windows, compiling and forecasting, but not importing. The peer's
 scaler, covariates and series per mini-batch were chosen on the lesson's validation years.
+Both DeepARs train on 28 LSTM steps. Ours draws 100 paths, where the peer feeds back one mean.
 """
 
 import json

@@ -2,7 +2,7 @@
 
 Both read a week of electricity demand, train on the hours before November with the same size,
 optimiser, schedule and mini-batches, and forecast 24 hours ahead from the lesson's test origins.
-Times cover building, compiling, training and forecasting, but not imports. Each runs on one thread.
+Times cover building, compiling, training and forecasting, but not imports. Each has one core.
 neuralforecast pads the window with a 29th patch, and normalises after each sum, not before it.
 """
 
@@ -70,6 +70,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=500, choices=(500, 2000, 5000))
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # XLA compiles on every core it has
     for name in ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"):
         os.environ[name] = "1"
 

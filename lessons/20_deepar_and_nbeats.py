@@ -221,11 +221,12 @@ LAGS = np.array([1, 7, 14, 21, 28])
 warm_up, ahead = np.arange(PAST - 14, PAST), np.arange(PAST, PAST + H)
 
 
-def step_inputs(z, inputs, t):
-    """What the LSTM reads on the days `t` of each window. Day 0 is a Monday."""
+def step_inputs(z, inputs, t, copies=1):
+    """What the LSTM reads on the days `t` (0 is a Monday). `z` has `copies` rows per window."""
     weekday = np.tile(np.eye(7, dtype="float32")[t % 7], (len(z), 1, 1))
-    x = np.concatenate([z[:, t[:, None] - LAGS], inputs["covariates"][:, t], weekday], axis=-1)
-    return [x, inputs["station"][:, None].repeat(len(t), axis=1)]
+    covariates = inputs["covariates"][:, t].repeat(copies, axis=0)
+    station = inputs["station"].repeat(copies)[:, None].repeat(len(t), axis=1)
+    return [np.concatenate([z[:, t[:, None] - LAGS], covariates, weekday], axis=-1), station]
 
 
 # %% [markdown]
@@ -284,6 +285,7 @@ def build_deepar(units=32):
 # second line, where $p$ becomes a $t$ density. No term scores a forecast of more than one step,
 # although we will ask for fourteen.
 
+
 # %%
 def t_loss(z, raw):
     return ops.mean(nnts.student_t_nll(z, *t_parameters(raw)), axis=-1)
@@ -322,7 +324,7 @@ nnts.diagrams.deepar_steps(sampling=True)
 # %% [markdown]
 # The density for Tuesday depends on what happens on Monday, which we do not know. So we simulate,
 # as in lesson 04. The network reads the past once, and every path starts from the state that it
-# reached.
+# reached. All the paths then move forward together, as the rows of one large batch.
 
 
 # %%
@@ -331,15 +333,12 @@ def sample_paths(stepper, inputs, count=100):
     rng = np.random.default_rng(0)
     z = np.pad(inputs["past"], [(0, 0), (0, H)])  # with room for the draws
     zeros = [np.zeros((len(z), state.shape[1]), "float32") for state in stepper.inputs[2:]]
-    at_origin = stepper.predict_on_batch(step_inputs(z, inputs, warm_up) + zeros)[-2:]
-    paths = []
-    for _ in range(count):
-        state = at_origin
-        for t in ahead[:, None]:
-            mu, sigma, nu, *state = stepper.predict_on_batch(step_inputs(z, inputs, t) + state)
-            z[:, t] = np.maximum(mu + sigma * rng.standard_t(nu), -1)  # -1 is no riders
-        paths.append(z[:, PAST:].copy())
-    return np.stack(paths, axis=-1)
+    *_, h, c = stepper(step_inputs(z, inputs, warm_up) + zeros)
+    z, h, c = (np.repeat(rows, count, axis=0) for rows in (z, h, c))  # a row for each path
+    for t in ahead[:, None]:
+        mu, sigma, nu, h, c = stepper.predict_on_batch([*step_inputs(z, inputs, t, count), h, c])
+        z[:, t] = np.maximum(mu + sigma * rng.standard_t(nu), -1)  # -1 is no riders
+    return z[:, PAST:].reshape(-1, count, H).swapaxes(1, 2)
 
 
 def quantiles_of(values, axis=-1):
@@ -364,7 +363,7 @@ def draw_paths(station="clark_lake", week=14, count=20):
     right.fill_between(steps, low, high, alpha=0.3, label="80%")
     curves = pd.DataFrame({"median": median, "observed": actual[row]}, steps)
     nnts.plots.series(curves, "", "days ahead", ax=right)
-    left.set(xlabel="days ahead", ylabel="riders a day")
+    left.set(xlabel="days ahead", ylabel="riders a day", ylim=(0, None))
     left.set_title(f"from {days[test_origins[week]]:%d %B %Y}")
 
 
@@ -980,7 +979,7 @@ def exercise_3(crowding_risk):
 #
 # ```python
 # deepar = DeepAR(
-#     input_size=28, h_train=14, lstm_n_layers=1, lstm_hidden_size=32, lstm_dropout=0,
+#     input_size=14, h_train=14, lstm_n_layers=1, lstm_hidden_size=32, lstm_dropout=0,
 #     decoder_hidden_layers=1, decoder_hidden_size=32, scaler_type="standard",
 #     futr_exog_list=[*holiday_columns, "sin", "cos", *weekday_columns],
 #     loss=DistributionLoss("StudentT", level=[40, 80]), valid_loss=MQLoss(level=[40, 80]),
@@ -1071,7 +1070,7 @@ def my_loss(target, quantiles):
 hidden = [layers.Dense(64, "relu"), layers.Dense(64, "relu")]
 my_model = keras.Sequential([keras.Input((70,)), *hidden, layers.Dense(5)])
 rate = keras.optimizers.schedules.CosineDecay(0.005, decay_steps=15 * len(my_x) // 128)
-my_model.compile(keras.optimizers.Adam(rate), my_loss, jit_compile=True, steps_per_execution=32)
+my_model.compile(keras.optimizers.Adam(rate), my_loss, steps_per_execution=32)
 my_history = my_model.fit(my_x, my_y, epochs=15, batch_size=128, verbose=0)
 
 # %% tags=["solution"]

@@ -246,6 +246,7 @@ nnts.diagrams.memory_and_head()
 # model forecasts if the MLP gives zero: yesterday's demand, which is where training starts. A fifth
 # model has no memory at all, and shows what the others add.
 
+
 # %%
 def fit_memory(memory, ends, days=7, seed=0):
     def design(x):
@@ -459,7 +460,7 @@ def draw_attention(sharpness=4.0):
     top.set_ylabel("demand (GW)")
     bottom.vlines(days[23:-24], 0, look_back(sharpness), linewidth=2.5)
     bottom.set(xlabel="day on which the key ends (0 is now)", xticks=[-21, -14, -7, 0])
-    bottom.set(ylabel="weight", ylim=(0, None))
+    bottom.set(ylabel="weight", ylim=(0, 0.8))
 
 
 nnts.slider(draw_attention, sharpness=(0.0, 20.0, 1.0))
@@ -1092,6 +1093,7 @@ def draw_week(week=1):
     }
     in_gw = centre["demand"] + spread["demand"] * pd.DataFrame(curves, times[test])
     nnts.plots.series(in_gw.iloc[part], "demand (GW)")
+    plt.ylim(in_gw.min(axis=None) - 0.1, in_gw.max(axis=None) + 0.1)
 
 
 nnts.slider(draw_week, week=(0, 8, 1))
@@ -1177,8 +1179,8 @@ my_model.compile(keras.optimizers.AdamW(my_rate, weight_decay=0.4), "mae")
 my_history = my_model.fit(practice_X, practice_y, epochs=3, batch_size=8, verbose=0)
 
 # %% tags=["solution"]
-recurrent = [layers.GRU(16, return_sequences=True), layers.Dense(32, "relu"), layers.Dense(1)]
-my_model = keras.Sequential([keras.Input((96, 14)), *recurrent, layers.Flatten()])
+causal = layers.Conv1D(32, 2, padding="causal", activation="relu")
+my_model = keras.Sequential([keras.Input((96, 14)), causal, layers.Dense(1), layers.Flatten()])
 my_model.compile(keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(0.02, 360)), "mae")
 nnts.fit(my_model, practice_X, practice_y, epochs=4, batch_size=16, verbose=0)
 
@@ -1202,7 +1204,7 @@ def exercise_5(my_model):
 
 
 # %% [markdown] tags=["answer"]
-# A GRU passes too. With `padding="same"` or unmasked attention, the training loss can be far lower,
+# A causal `Conv1D` passes too. With `padding="same"` or unmasked attention, the training loss can be far lower,
 # because the network reads its target 24 rows further on.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
