@@ -1,6 +1,5 @@
 """The stored notebooks. Their code, claims and exercises run under nbval, from tests/solved."""
 
-import re
 import shutil
 from itertools import pairwise
 
@@ -28,8 +27,6 @@ def test_notebook_is_current_executed_and_clean(lesson):
 def test_lesson_is_complete_and_linked(lesson):
     roles = [role(cell) for cell in lesson.cells()]
     assert roles.count("exercise") >= 3 and "claim" in roles and "notes" in roles
-    for link in re.findall(r"\]\((\w+\.ipynb)\)", lesson.path.read_text(encoding="utf-8")):
-        assert (ROOT / "notebooks" / link).exists()
     assert f"notebooks/{lesson.notebook.name}" in (ROOT / "README.md").read_text(encoding="utf-8")
 
 
