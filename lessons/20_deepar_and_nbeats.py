@@ -257,6 +257,10 @@ def build_deepar(units=32):
     return network, keras.Model([x, station, *state], [*t_parameters(head(outputs)), h, c])
 
 
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# We train the first model. The second, the *stepper*, also takes and returns the state, so that it
+# can run one day at a time. `t_parameters` keeps $\sigma$ positive and $\nu$ above 2.
+
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask how many sets of weights the two models hold. Students often say two. A layer that is called
 # twice shares its weights, so training the first model trains the second.
@@ -269,7 +273,7 @@ def build_deepar(units=32):
 # %% [markdown] tags=["steps"] slideshow={"slide_type": "slide"}
 # ### Training: one step ahead, on every day
 #
-# Split the likelihood of $n$ days into one factor for each day. The network sums up all that came
+# Split the likelihood of $n$ days into one factor for each day. The network summarises all that came
 # before in three numbers. The loss $L$ is the mean negative logarithm.
 #
 # $$\begin{aligned}
@@ -370,8 +374,7 @@ def draw_paths(station="clark_lake", week=14, count=20):
 nnts.slider(draw_paths, station=list(riders.columns), week=(0, 102, 1), count=(1, 100, 1))
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# Left: sample paths at Clark/Lake, with Thanksgiving on day 4. Right: the median and the 80%
-# interval of 100 paths, taken day by day.
+# Left: sample paths. Right: the median and 80% interval of 100 paths, day by day.
 
 # %% [markdown]
 # Day 4 is Thanksgiving, and the paths fall there because a covariate says so. The quantiles on the
@@ -384,7 +387,8 @@ nnts.slider(draw_paths, station=list(riders.columns), week=(0, 102, 1), count=(1
 # $t$ and the extra lags are common in the libraries.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# Move `count` from 1 upwards. Ask why we do not feed back the centre, which is 100 times cheaper:
+# Day 4 is Thanksgiving. Move `count` from 1 upwards.
+# Ask why we do not feed back the centre, which is 100 times cheaper:
 # Monday's uncertainty would then never reach Tuesday.
 
 # %% tags=["claim"]
@@ -494,6 +498,10 @@ def draw_bases(bases, most=3):
 
 
 draw_bases({"trend": trend, "season": season, "generic": generic})
+
+# %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
+# A trend block can draw only a parabola, and a seasonal block only a weekly pattern. A generic
+# block can draw anything.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Each panel shows only the first three curves. Ask which basis can draw a holiday: only the generic
@@ -614,8 +622,7 @@ def draw_parts(station="clark_lake", week=14):
 nnts.slider(draw_parts, station=list(riders.columns), week=(0, 102, 1))
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# Each colour is a seed. The bases fix the shape of each part, but not how the blocks divide the
-# forecast between them.
+# Each colour is a seed. The bases fix the shape of each part, but not its share of the forecast.
 
 # %% [markdown]
 # The parts look like a classical decomposition: a slow curve, a weekly pattern, and a remainder.
@@ -676,7 +683,8 @@ coarse_to_fine = {name: partial(knots, every=every) for name, every in resolutio
 draw_bases(coarse_to_fine, most=H)
 
 # %% [markdown] tags=["slides-only"] slideshow={"slide_type": "-"}
-# The first block draws the outline, and the later blocks add the detail.
+# Pooling keeps the largest value of every few days. The first block draws the outline, and the
+# later blocks add the detail.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Each triangle is the curve of one knot, so the coarse block can draw only a straight line. Ask how

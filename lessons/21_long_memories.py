@@ -42,6 +42,8 @@ times = hourly.index
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Three weeks of summer
+#
+# The data are hourly: demand in gigawatts (GW) and temperature, in Victoria, Australia, in 2014.
 
 # %% slideshow={"slide_type": "-"} alt="Hourly demand and temperature for three weeks of January 2014. Demand has a daily cycle, is lower at weekends, and almost doubles during four days above 40 degrees."
 fig, (top, bottom) = plt.subplots(2, 1, sharex=True, figsize=(9, 3.8))
@@ -52,8 +54,7 @@ top.set_xlabel("")
 plt.show()
 
 # %% [markdown] slideshow={"slide_type": "-"}
-# The data are the hours of 2014 in Victoria, Australia. Demand, in gigawatts (GW), follows the
-# clock, the working week and the heat.
+# Demand follows the clock, the working week and the heat.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Ask what they would want to know to forecast 14 January. Collect two lists: things in the past, and
@@ -239,6 +240,7 @@ nnts.diagrams.memory_and_head()
 # $$\hat{y}_t = y_{t-24} + \text{MLP}(x_t, h_t)$$
 #
 # Only the **memory** changes: the way in which $h_t$, a vector of $d$ numbers, summarises the window.
+# With **no memory**, the MLP, called the **head**, reads only the row $x_t$.
 
 
 # %% [markdown] slideshow={"slide_type": "notes"}
@@ -428,7 +430,7 @@ nnts.diagrams.query_keys_values()
 # entries, and $\sqrt{d}$ keeps the similarity of unrelated ones at about unit size.
 
 
-# %% slideshow={"slide_type": "-"}
+# %% slideshow={"slide_type": "fragment"}
 def attention_weights(queries, keys):
     """From (batch, positions, d) to (batch, queries, keys)."""
     d = keys.shape[-1]
@@ -553,7 +555,7 @@ def transformer_block(h, heads=2):
     return h + layers.Dense(d)(layers.Dense(2 * d, "gelu")(z))
 
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "-"}
 # A **transformer** is a stack of these blocks. Ours has one. Its last four tokens cover tomorrow, and each
 # serves as $h_t$ for its six hours.
 
@@ -842,6 +844,8 @@ ax.margins(x=0.08)
 # These are single seeds, so do not let the room rank the four memories.
 
 # %% tags=["claim"]
+rivals = [scores[name] for name in ("ridge", "boosted trees", "MLP on lag features")]
+assert max(rivals) < scores["seasonal naive"] / 2, scores
 four = [scores[name] for name in list(memories)[1:]]
 assert max(four) < 1.13 * min(four) and np.mean(four) < scores["no memory"] < 0.155, scores
 assert min(scores[name] for name in demand_only) > 1.5 * max(four), scores
