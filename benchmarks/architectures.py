@@ -3,7 +3,9 @@
 Both sides are the lesson's own text. Each trains once, forecasts the same 103 origins, and has one
 core. Times include cutting windows, compiling and forecasting, but not importing. The peer's
 scaler, covariates and series per mini-batch were chosen on the lesson's validation years.
-Both DeepARs train on 28 LSTM steps. Ours draws 100 paths, where the peer feeds back one mean.
+
+Our DeepAR draws 100 paths, where the peer feeds back one mean. Ours trains on 28 LSTM steps, and
+the peer on 42, which forecasts better. So a last row gives it 28, for a time at equal work.
 """
 
 import json
@@ -74,9 +76,10 @@ def long_table(lesson: dict[str, Any]) -> pd.DataFrame:
     )
 
 
-def peer(python: str, model: str, lesson: dict[str, Any]) -> dict[str, float]:
+def peer(python: str, model: str, lesson: dict[str, Any], warm_up: int = 28) -> dict[str, float]:
     prose = "\n".join(cell.source for cell in lessons(["20"])[0].cells())
     (code,) = re.findall(r"(?s)```python\n(.*?)```", prose)
+    code = code.replace("input_size=28,", f"input_size={warm_up},")
     script = Path(__file__).with_name("peer_architectures.py")
     with tempfile.TemporaryDirectory() as folder:
         long_table(lesson).to_csv(Path(folder, "table.csv"), index=False)
@@ -91,8 +94,10 @@ def peer(python: str, model: str, lesson: dict[str, Any]) -> dict[str, float]:
 if __name__ == "__main__":
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # the contestants inherit it
     os.environ["OMP_NUM_THREADS"] = "1"
-    data = definitions("20", *DATA)
+    data, python = definitions("20", *DATA), os.path.abspath(sys.argv[1])
     for model, title in {"deepar": "DeepAR", "nbeats": "N-BEATS with covariates"}.items():
         rows: dict = {f"lesson, seed {seed}": fresh(ours, model, seed, runs=1) for seed in range(3)}
-        rows["neuralforecast"] = pd.Series(peer(os.path.abspath(sys.argv[1]), model, data))
+        rows["neuralforecast"] = pd.Series(peer(python, model, data))
+        if model == "deepar":
+            rows["neuralforecast, 28 LSTM steps"] = pd.Series(peer(python, model, data, warm_up=14))
         report(title, rows)

@@ -987,7 +987,7 @@ def exercise_3(crowding_risk):
 #
 # ```python
 # deepar = DeepAR(
-#     input_size=14, h_train=14, lstm_n_layers=1, lstm_hidden_size=32, lstm_dropout=0,
+#     input_size=28, h_train=14, lstm_n_layers=1, lstm_hidden_size=32, lstm_dropout=0,
 #     decoder_hidden_layers=1, decoder_hidden_size=32, scaler_type="standard",
 #     futr_exog_list=[*holiday_columns, "sin", "cos", *weekday_columns],
 #     loss=DistributionLoss("StudentT", level=[40, 80]), valid_loss=MQLoss(level=[40, 80]),
