@@ -19,7 +19,7 @@ from tools.website.cells import page_cells
 _LINK = re.compile(r"(!?)\[([^\[\]]*)\]\((?=[\w./-]*[#)])([^#)]*)#?((?:\([^()]*\)|[^()\s])*)\)")
 _PART = re.compile(r"(?m)^# \| ([IVX]+\. .+) \| (\d\d)–(\d\d) \| (.+) \|$")
 _SECTION = re.compile(r"(?ms)^### ([^\n]+)\n\n(.*?)(?=^#|\Z)")
-_LEAD = re.compile(r"(?s)(?:\A|\n\n(?=\*\*))([\w*].+?\.)\s")  # opens a section, or is in bold
+_LEAD = re.compile(r"(?s)(?:\A|\n\n(?=\*\*))([\w*].+?\.)(?=\s)")  # the first, or in bold
 
 
 def documents() -> dict[Path, str]:
