@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import nbformat
 
 from tools import address, assets
-from tools.excerpts import unlinked
+from tools.excerpts import excerpt, unlinked
 from tools.lesson import ROOT, Lesson, lessons
 from tools.settings import Course
 from tools.website.cells import page_cells
@@ -80,6 +80,7 @@ def _home(course: Course, readme: str, guide: str) -> str:
 
 def _relinked(text: str, home: Path, course: Course, folder: Path) -> str:
     """Point links that were written for the checkout, in the folder `home`, at the pages."""
+    cut = {lesson.notebook.name: lesson for lesson in course.lessons if lesson.sections}
 
     def link(match: re.Match[str]) -> str:
         is_picture, label, target, fragment = match.groups()
@@ -87,6 +88,8 @@ def _relinked(text: str, home: Path, course: Course, folder: Path) -> str:
         if is_picture:
             return f"![{label}]({Path(shutil.copy(path, folder)).name})"
         page = path.name if path.suffix == ".ipynb" else f"{documents().get(path, '')}.md"
+        if fragment and page in cut and not _holds(cut[page], fragment):
+            return label
         if page != ".md" or not target:
             return f"[{label}]({target and page}{fragment and '#' + _slug(fragment)})"
         if not path.exists():  # Sphinx will report it
@@ -95,6 +98,11 @@ def _relinked(text: str, home: Path, course: Course, folder: Path) -> str:
         return f"[{label}](https://github.com/{file})" if address.repository() else label
 
     return _LINK.sub(link, unlinked(text, course.lessons))
+
+
+def _holds(lesson: Lesson, heading: str) -> bool:
+    kept = "\n".join(cell.source for cell in excerpt(lesson, lesson.shown_cells()))
+    return _slug(heading) in map(_slug, re.findall(r"(?m)^#+ (.+)", kept))
 
 
 def _slug(heading: str) -> str:
