@@ -13,33 +13,13 @@ import nnts_course as nnts
 from tests.forecasters import FORECASTERS, make, monthly, noise, wave
 
 seeds = st.integers(1, 10**6)
-SLOW = ("ARIMA", "GlobalNNAR", "KerasForecaster")  # a fit takes a second or more
-RESTING = ["fading", "intermittent", "rainfall"]
+few = settings(max_examples=2, phases=[Phase.explicit, Phase.generate])
 WITH_COVARIATES = [name for name in FORECASTERS if make(name).uses_exog]
 every = pytest.mark.parametrize("name", FORECASTERS)
 with_covariates = pytest.mark.parametrize("name", WITH_COVARIATES)
 seasonal = pytest.mark.parametrize("name", [name for name in FORECASTERS if name != "Naive"])
 # The naive forecasts repeat values by definition, odd ones too.
 learners = pytest.mark.parametrize("name", [name for name in FORECASTERS if "Naive" not in name])
-
-
-def generated(*strategies, also=()):
-    """Check a forecaster on the cases in `also`, and on two drawn ones, or one if it is slow.
-
-    The first that is drawn is the simplest: the lowest number, or the first choice.
-    """
-
-    def decorate(check):
-        def test(name):
-            run = given(st.just(name), *strategies)(check)
-            for case in also:
-                run = example(name, *case)(run)
-            count = 1 if name in SLOW else 2
-            settings(max_examples=count, phases=[Phase.explicit, Phase.generate])(run)()
-
-        return test
-
-    return decorate
 
 
 def point(model, horizon, exog=None):
@@ -53,19 +33,21 @@ def test_every_public_forecaster_is_in_the_suite():
 
 
 @every
-@generated(seeds, st.sampled_from([1e9, 1e3, 1]))
-def test_units_do_not_matter(name, seed, unit):
+@few
+@given(seeds, st.sampled_from([1e-6, 1e3, 1e9]), st.sampled_from([1e6, 1e-6]))
+def test_units_do_not_matter(name, seed, unit, covariate_unit):
     x = monthly(np.random.default_rng(seed).uniform(0, 10, 78))
     y = (150 + 3 * x + wave(78) + noise(seed, 78))[:72]
-    small, large = (
+    plain, scaled = (
         make(name, covariates=1).fit(y * u, x * v).forecast(6, x * v, level=80) / u
-        for u, v in ((1e-6, 1e6), (unit, 1e-6))
+        for u, v in ((1, 1), (unit, covariate_unit))
     )
-    np.testing.assert_allclose(small, large, rtol=2e-3)
+    np.testing.assert_allclose(scaled, plain, rtol=2e-3)
 
 
 @with_covariates
-@generated(seeds)
+@few
+@given(seeds)
 def test_a_covariate_s_effect_is_found_and_redundant_ones_do_no_harm(name, seed):
     promotion = np.append(np.random.default_rng(seed).random(96) < 0.3, [0, 1]).astype(float)
     x = pd.DataFrame({"on": promotion, "off": 1 - promotion, "tax": [7.0] * 96 + [9, 9]})
@@ -78,7 +60,8 @@ def test_a_covariate_s_effect_is_found_and_redundant_ones_do_no_harm(name, seed)
 
 
 @with_covariates
-@generated(seeds)
+@few
+@given(seeds)
 def test_an_event_that_moves_takes_its_effect_along(name, seed):
     if name == "Chronos":
         pytest.xfail("it takes an event that was always in December for the season")
@@ -93,7 +76,8 @@ def test_an_event_that_moves_takes_its_effect_along(name, seed):
 
 
 @with_covariates
-@generated(seeds)
+@few
+@given(seeds)
 def test_fourier_terms_beside_a_season_do_no_harm(name, seed):
     t = np.arange(75)
     x = pd.concat({"sin": monthly(wave(75)), "cos": monthly(np.cos(np.pi * t / 6))}, axis=1)
@@ -105,7 +89,8 @@ def test_fourier_terms_beside_a_season_do_no_harm(name, seed):
 
 
 @every
-@generated(seeds, st.sampled_from([3, 1, 2, 4, 5, 6]))
+@few
+@given(seeds, st.integers(1, 6))
 def test_gaps_at_the_end_are_steps_ahead(name, seed, gaps):
     y = monthly(100 + 2 * np.arange(90) + noise(seed, 90).cumsum())
     with_gaps = make(name).fit(y.mask(y.index >= y.index[-gaps])).forecast(2, level=80)
@@ -114,7 +99,8 @@ def test_gaps_at_the_end_are_steps_ahead(name, seed, gaps):
 
 
 @seasonal
-@generated(seeds)
+@few
+@given(seeds)
 def test_friday_stays_friday_after_holidays(name, seed):
     days = pd.bdate_range("2024-01-01", "2024-06-28")
     y = pd.Series(100 + 50 * (days.day_of_week == 4) + noise(seed, len(days)), days)
@@ -142,7 +128,9 @@ def test_a_long_season_is_not_dropped(name):
 
 
 @learners
-@generated(seeds, st.integers(5, 71), also=[(1, 71)])
+@few
+@given(seeds, st.integers(5, 71))
+@example(1, 71)
 def test_one_odd_value_does_not_take_over(name, seed, place):
     y = monthly(100 + noise(seed, 72))
     y.iloc[place] = 1000
@@ -152,17 +140,20 @@ def test_one_odd_value_does_not_take_over(name, seed, place):
 
 
 @learners
-def test_a_brief_closure_changes_little(name):
+@pytest.mark.parametrize(("months", "share"), [(1, 0), (3, 0.05)])
+def test_a_brief_closure_changes_little(name, months, share):
     y = monthly(100 + wave(96) + noise(0, 96))
-    usual = make(name).fit(y).forecast(12, level=80)
-    for months, share in (1, 0), (3, 0.05):
-        closed = y.copy()
-        closed.iloc[40 : 40 + months] *= share
-        np.testing.assert_allclose(make(name).fit(closed).forecast(12, level=80), usual, atol=3)
+    closed = y.copy()
+    closed.iloc[40 : 40 + months] *= share
+    usual, disturbed = (make(name).fit(series).forecast(12, level=80) for series in (y, closed))
+    np.testing.assert_allclose(disturbed, usual, atol=3)
 
 
 @every
-@generated(seeds, st.sampled_from(RESTING), also=[(1, kind) for kind in RESTING[1:]])
+@few
+@given(seeds, st.sampled_from(["fading", "intermittent", "rainfall"]))
+@example(1, "intermittent")
+@example(1, "rainfall")
 def test_what_rests_on_zero_stays_at_or_above_it(name, seed, kind):
     draw = np.random.default_rng(seed)
     values = {
