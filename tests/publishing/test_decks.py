@@ -2,9 +2,9 @@ import nbformat
 import pytest
 from pypdf import PdfReader
 
-from tools import decks, editions, recording, settings
+from tools import assets, decks, editions, recording, settings
 from tools.browser import visit
-from tools.lesson import ROOT, Lesson, lessons
+from tools.lesson import ROOT, Lesson, lessons, role
 
 # Presses on through every step, as a lecturer would. It shares no code with the deck's own check.
 OFF_SCREEN = """() => {
@@ -196,3 +196,17 @@ def test_a_recorded_lesson_is_sharp_at_1080p_and_small(browser, tmp_path):
         assert page.locator(".slider input").count() >= 1
         widths = page.evaluate("[...document.images].map((image) => image.naturalWidth)")
         assert len(widths) >= 5 and min(widths) >= 1500
+
+
+def test_a_numeric_exercise_gives_the_messages_of_its_check(browser):
+    (lesson,) = settings.Course(lessons=lessons(["02"])).recorded().lessons
+    (stub,) = [c for c in editions.cells_with_outputs(lesson) if role(c) == "stub" and c.outputs]
+    page = browser.new_page()
+    page.set_content(stub.outputs[0].data["text/html"])
+    page.add_script_tag(path=assets.WEB / "answers.js")
+    for field, typed in zip(page.locator("input").all(), ["6", "4.1", "", "5/2", "2"], strict=True):
+        field.fill(typed)
+    page.keyboard.press("Enter")
+    said = page.locator("output").all_text_contents()
+    assert [message[0] for message in said] == list("✓✗○✓✓") and "Apply the rule" in said[1]
+    page.close()
