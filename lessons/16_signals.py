@@ -177,7 +177,7 @@ assert max(mean_of_6[1], notched[1]) < 1e-9 and mean_of_6.max() < 0.5 < 0.95 < n
 # At rest, all earlier inputs and outputs are zero. Once the output has settled,
 # $\hat{y}_t = \hat{y}_{t-1}$.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 pulse_response = ...  # a list of four numbers
 settled = ...
 

@@ -322,7 +322,7 @@ assert max(one_scale_scores) < min(baselines.values())
 # %% [markdown] tags=["hint"]
 # Work out what happens to $c$ and $s$, and then to the inputs $z_t$.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 first_forecast = ...
 new_output = ...
 new_forecast = ...
@@ -361,7 +361,7 @@ def exercise_1(first_forecast, new_output, new_forecast):
 # %% [markdown] tags=["hint"]
 # A series of exactly 54 values gives one window.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 without_padding = ...
 with_padding = ...
 

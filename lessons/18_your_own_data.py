@@ -304,7 +304,7 @@ X = {s: calendar.assign(**{name: values[s] for name, values in extra.items()}) f
 # %% [markdown] tags=["hint"]
 # The hardest day is the last, $t + 7$. How far back from there is the latest count?
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 smallest_lag = ...
 
 # %% tags=["wrong"]

@@ -254,7 +254,7 @@ def embed(z, origin):
 # %% [markdown] tags=["hint"]
 # Four weeks are 672 hours. A patch that is only partly filled is still a token.
 
-# %% tags=["stub"]
+# %% tags=["stub", "numbers"]
 token_count = ...
 
 # %% tags=["wrong"] says="separator"
