@@ -993,7 +993,7 @@ assert abs(short.loc["Theta", "less Chronos-2"]) < 2 * short.loc["Theta", "stand
 # | Data | What came out ahead | Lesson |
 # |---|---|---|
 # | airline: short, nearly linear | SARIMA, ahead of networks trained on it | [03](03_nnar_airline.ipynb) |
-# | lynx: an asymmetric cycle | NNAR, ahead of linear AR | [03](03_nnar_airline.ipynb) |
+# | lynx: an asymmetric cycle | NNAR, ahead of linear AR on one test | [03](03_nnar_airline.ipynb) |
 # | riders at 20 stations | a mean of networks ties with trees; linear models far behind | [09](09_when_lstm_pays.ipynb) |
 # | a chaotic laser | MLP and LSTM alike: nonlinearity, not recurrence | [09](09_when_lstm_pays.ipynb) |
 # | S&P 500 volatility | mixtures, with or without hidden units, but only on a long history | [11](11_volatility.ipynb) |
