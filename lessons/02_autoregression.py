@@ -341,7 +341,7 @@ def draw_ar1(phi=0.8):
     axes["B"].set(xlabel="", xticks=[])
 
 
-nnts.slider(draw_ar1, phi=(-0.96, 1.02, 0.02))
+nnts.slider(draw_ar1, phi=[-0.95, -0.8, -0.5, 0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 1.0, 1.02])
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # For $|\phi| < 1$ the effect of each **shock** $\varepsilon_t$ fades, the series is stationary, and

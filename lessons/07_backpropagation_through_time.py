@@ -553,7 +553,9 @@ def draw_product(W=1.5, activation="tanh", input_level=0.5):
     plt.legend(loc="lower left")
 
 
-nnts.slider(draw_product, W=(0.25, 5, 0.25), activation=[*activations], input_level=(0, 1, 0.05))
+nnts.slider(
+    draw_product, W=[0.5, 1, 1.5, 3, 5], activation=[*activations], input_level=[0, 0.1, 0.5]
+)
 
 # %% [markdown] slideshow={"slide_type": "-"}
 # For tanh with $W = 1.5$, the product vanishes. With an input of zero the slope is 1, and it

@@ -440,7 +440,7 @@ shuffled = np.random.default_rng(0).permutation(dna)
 
 fig, axes = plt.subplots(1, 2, figsize=(9, 4))
 for ax, title, bases in zip(axes, ["lambda", "shuffled"], [dna, shuffled], strict=True):
-    ax.plot(*fractal_map(bases, square).T, ",", color=nnts.plots.INK)
+    ax.plot(*fractal_map(bases, square).T, "s", ms=0.7, mew=0, color=nnts.plots.INK)
     nnts.diagrams.symbol_square(ax, "ACGT", square)
     ax.set_title(title, loc="center")
 
@@ -489,9 +489,9 @@ assert words[["TAGA", "TAGC", "TAGG", "TAGT"]].max() < 0.5 * words.mean()
 # %% slideshow={"slide_type": "-"} alt="At a contraction of 0.45 the genome fills a grid of nested squares with gaps between them, while the laser's points lie in a few dozen small clumps."
 def draw_maps(contraction=0.45):
     fig, (left, right) = plt.subplots(1, 2, figsize=(9, 4.2))
-    for ax, name, symbols, dot in [(left, "DNA", "ACGT", ","), (right, "laser", "0123", ".")]:
+    for ax, name, symbols, size in [(left, "DNA", "ACGT", 0.8), (right, "laser", "0123", 4)]:
         points = fractal_map(known[name][:20_000], square, contraction)
-        ax.plot(*points.T, dot, color=nnts.plots.INK)
+        ax.plot(*points.T, "o", ms=size, mew=0, color=nnts.plots.INK)
         nnts.diagrams.symbol_square(ax, symbols, square)
         ax.set_title(name, loc="center")
 
