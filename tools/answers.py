@@ -59,7 +59,7 @@ def rules(verdict: Callable[[float], str], right: float, likely: list[float]) ->
     elsewhere = [(-1e300, right, verdict(right - far)), (right, 1e300, verdict(right + far))]
     found, known = [], {message for _, _, message in elsewhere}
     for answer in [right, -right, *likely]:
-        if (message := verdict(answer)) not in known or answer == right:
+        if (message := verdict(answer)) not in known or not found:
             known.add(message)
             low, high = (_edge(verdict, answer, answer + reach) for reach in (-far, far))
             found.append((low, high, message))
