@@ -2,9 +2,10 @@ import nbformat
 import pytest
 from pypdf import PdfReader
 
-from tools import assets, decks, editions, recording, settings
+from tools import decks, editions, recording, settings
 from tools.browser import visit
-from tools.lesson import ROOT, Lesson, lessons, role
+from tools.lesson import ROOT, Lesson, lessons
+from tools.site import write_pages
 
 # Presses on through every step, as a lecturer would. It shares no code with the deck's own check.
 OFF_SCREEN = """() => {
@@ -198,15 +199,21 @@ def test_a_recorded_lesson_is_sharp_at_1080p_and_small(browser, tmp_path):
         assert len(widths) >= 5 and min(widths) >= 1500
 
 
-def test_a_numeric_exercise_gives_the_messages_of_its_check(browser):
-    (lesson,) = settings.Course(lessons=lessons(["02"])).recorded().lessons
-    (stub,) = [c for c in editions.cells_with_outputs(lesson) if role(c) == "stub" and c.outputs]
-    page = browser.new_page()
-    page.set_content(stub.outputs[0].data["text/html"])
-    page.add_script_tag(path=assets.WEB / "answers.js")
-    for field, typed in zip(page.locator("input").all(), ["6", "4.1", "", "5/2", "2"], strict=True):
-        field.fill(typed)
-    page.keyboard.press("Enter")
-    said = page.locator("output").all_text_contents()
-    assert [message[0] for message in said] == list("✓✗○✓✓") and "Apply the rule" in said[1]
-    page.close()
+def test_the_same_recording_gives_the_page_its_slider_and_its_form(browser, tmp_path):
+    assert write_pages(settings.Course(lessons=lessons(["02"])).recorded(), tmp_path) == []
+    with visit(browser, tmp_path / "02_autoregression.html") as (page, faults):
+        picture = page.locator(".slider img")
+        first = picture.get_attribute("src")
+        page.locator(".slider input").press("End")
+        picture.evaluate("image => image.decode()")
+        assert first.startswith("frames/") and picture.get_attribute("src") != first
+        assert "ACF" in picture.get_attribute("alt")
+
+        assert page.get_by_text("next_four = ...").count() == 0
+        fields = page.locator("form.answer input").all()
+        for field, typed in zip(fields, ["6", "4.1", "", "5/2", "2"], strict=True):
+            field.fill(typed)
+        page.keyboard.press("Enter")
+        said = page.locator("form.answer output").all_text_contents()
+        assert [message[0] for message in said] == list("✓✗○✓✓") and "Apply the rule" in said[1]
+    assert faults == []

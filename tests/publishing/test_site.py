@@ -6,7 +6,6 @@ from urllib.parse import unquote
 
 import pytest
 from bs4 import BeautifulSoup
-from nbformat.v4 import new_code_cell, new_output
 
 from nnts_course.classroom.workspace import PAGES
 from tests.leaks import found_in, parts, readable, squeezed
@@ -16,7 +15,6 @@ from tools.lesson import ROOT, lessons, role
 from tools.settings import Course
 from tools.site import write_pages
 from tools.website.cells import split
-from tools.website.sources import write_sources
 
 PRIVATE = """\
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -206,24 +204,6 @@ def test_search_puts_the_explanation_near_the_top(site, browser):
         top = {query: page.evaluate(best, query) for query in QUERIES}
     assert {query: top[query] for query in QUERIES if QUERIES[query] not in top[query]} == {}
     assert faults == []
-
-
-def test_frames_become_files_and_a_form_replaces_its_stub(chosen, tmp_path, monkeypatch):
-    def output(page):
-        return [new_output("display_data", {"text/html": page})]
-
-    cells = [
-        new_code_cell(
-            "nnts.slider(draw)", outputs=output('<img src="data:image/webp;base64,YQ==">')
-        ),
-        new_code_cell("n = ...", outputs=output("<form>"), metadata={"tags": ["stub"]}),
-    ]
-    monkeypatch.setattr(editions, "cells_with_outputs", lambda lesson: cells)
-    write_sources(Course(lessons=chosen[:1]), source := tmp_path / "source")
-    page = (source / chosen[0].notebook.name).read_text(encoding="utf-8")
-    (frame,) = (source / "extra" / "frames").iterdir()
-    assert frame.read_bytes() == b"a" and f"frames/{frame.name}" in page
-    assert "<form>" in page and "n = ..." not in page and "base64" not in page
 
 
 def test_every_glossary_link_lands_on_its_passage(site, chosen):

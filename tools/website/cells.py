@@ -31,7 +31,9 @@ def page_cells(lesson: Lesson) -> Iterator[NotebookNode]:
         elif cell.cell_type == "markdown":
             yield new_markdown_cell(cell.source)
         elif role(cell) == "stub" and cell.outputs:  # a form that checks the answer
-            yield new_code_cell(outputs=cell.outputs, metadata={"tags": ["remove-input"]})
+            yield new_code_cell(
+                cell.source, outputs=cell.outputs, metadata={"tags": ["remove-input"]}
+            )
         else:
             shown, folded = (cell.source, "") if "show-code" in tags else split(cell.source)
             parts = [new_code_cell(shown), new_code_cell(folded, metadata={"tags": ["hide-input"]})]
