@@ -57,7 +57,8 @@ def rules(verdict: Callable[[float], str], right: float, likely: list[float]) ->
     """Where `verdict` gives each message, near `right` and `likely` mistakes. The first wins."""
     far = 1000 * (1 + abs(right))
     elsewhere = [(-1e300, right, verdict(right - far)), (right, 1e300, verdict(right + far))]
-    found, known = [], {message for _, _, message in elsewhere}
+    found: list[Rule] = []
+    known = {message for _, _, message in elsewhere}
     for answer in [right, -right, *likely]:
         if (message := verdict(answer)) not in known or not found:
             known.add(message)
