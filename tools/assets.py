@@ -24,7 +24,7 @@ _FACES = [
 def library(name: str) -> Path:
     if not (MODULES / name).exists():
         raise SystemExit(
-            "KaTeX, reveal.js and the fonts are not installed. Install Node.js, then run: "
+            "KaTeX, reveal.js and the fonts are not installed. Install Node.js 26, then run: "
             "npm install --prefix tools"
         )
     return MODULES / name

@@ -76,7 +76,7 @@ def _write(title: str, deck: list[Slide], path: Path, course: Course) -> Path:
         styles=assets.styles(reveal / "dist/reveal.css", web / "sliders.css", web / "deck.css"),
         scripts=assets.inline_scripts(
             reveal / "dist/reveal.js",
-            reveal / "plugin/notes/notes.js",
+            reveal / "dist/plugin/notes.js",
             web / "sliders.js",
             web / "deck.js",
         ),

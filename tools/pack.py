@@ -28,13 +28,13 @@ _INSTRUCTIONS = f"""\
 On Colab: choose File > Upload notebook, then Runtime > Run all. A notebook needs no other file.
 If your own code asks for other data than the lesson's, a message will ask for {ARCHIVE}.
 
-On your own computer, with Python 3.11, 3.12 or 3.13, in this folder:
+On your own computer, with Python 3.14, in this folder:
 
-    python3 -m venv .venv
+    python3.14 -m venv .venv
     .venv/bin/python -m pip install ./{address.WHEEL}
     .venv/bin/jupyter lab
 
-On Windows, write py for python3, and .venv\\Scripts\\ for .venv/bin/.
+On Windows, write py -3.14 for python3.14, and .venv\\Scripts\\ for .venv/bin/.
 
 To look things up: {", ".join(PAGES)}.
 """

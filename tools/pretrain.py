@@ -16,7 +16,7 @@ from nnts_course.quiet import import_keras
 
 keras = import_keras()
 
-HORIZON = KNOTS[-1]
+HORIZON = int(KNOTS[-1])
 MEMBERS, WIDTH, BATCH_SIZE = 3, 160, 512
 SERIES_PER_DRAW, PASSES = 1024, 2
 COMMON_PERIODS = [12] * 8 + [4] * 5 + [7] * 3 + [1, 1, 24, 52]

@@ -19,7 +19,10 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 26
       - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run
 
@@ -38,7 +41,10 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 26
       # A recording is named after the code that made it, so only the lessons that changed run again.
       - uses: actions/cache@v4
         with:

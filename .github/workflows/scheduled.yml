@@ -20,6 +20,9 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 26
       - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run ${{ matrix.stage }}

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Hashable
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,10 +12,9 @@ _MOST_SERIES, _MOST_FORECASTS = 300, 3000
 _MOST_SPACING = 4.7  # between origins; no whole number, so that they fall on every weekday
 _LEAST_VALUES = 8
 _PLENTY_OF_ERRORS = 100
-Model = TypeVar("Model", bound=Forecaster)
 
 
-def held_out_errors(
+def held_out_errors[Model: Forecaster](
     model: Model,
     horizon: int,
     score: Callable[[Model, Hashable, np.ndarray, np.ndarray], np.ndarray],

@@ -1,7 +1,5 @@
 """The spacing of a series' times: its seasonal period, and which times come next."""
 
-from typing import TypeAlias
-
 import numpy as np
 import pandas as pd
 from pandas import offsets
@@ -16,7 +14,7 @@ _MONTHS = {
     (offsets.QuarterBegin, offsets.QuarterEnd, offsets.BQuarterBegin, offsets.BQuarterEnd): 3,
     (offsets.YearBegin, offsets.YearEnd, offsets.BYearBegin, offsets.BYearEnd): 12,
 }
-Step: TypeAlias = offsets.BaseOffset | float
+type Step = offsets.BaseOffset | float
 
 
 def spacing(index: pd.Index) -> Step:

@@ -57,7 +57,7 @@ def require_otter() -> None:
     if not find_spec("otter"):
         raise SystemExit(
             "Assignments need Otter, in an environment of its own:\n"
-            "  python3 -m venv .venv-marking\n"
+            "  python3.14 -m venv .venv-marking\n"
             "  .venv-marking/bin/python -m pip install -r requirements-marking.txt\n"
             "Then run this command with .venv-marking/bin/python."
         )
@@ -82,7 +82,7 @@ def write_zip(assignment: Assignment, data: Data, tests: Path, path: Path) -> No
         (folder / "otter_config.json").write_text(json.dumps(_CONFIG))
         (folder / "requirements.txt").write_text("\n".join(_requirements()))
         zipfile.ZipFile(io.BytesIO(colab.archive())).extractall(folder)
-        command = [sys.executable, "-B", "-m", "otter", "generate", "--python-version", "3.11"]
+        command = [sys.executable, "-B", "-m", "otter", "generate", "--python-version", "3.14"]
         command += ["--tests-dir", str(tests.resolve()), "--output-path", str(path.resolve())]
         subprocess.run([*command, "nnts_course"], cwd=folder, check=True)
         points = {exercise.name: exercise.points for exercise in assignment.marked}

@@ -56,7 +56,7 @@ def trained(series: list[Windows], k: int, seed: int) -> keras.Model:
     draws = random.multinomial(steps // epochs * _BATCH_SIZE, counts / counts.sum())
     order = random.permutation(draws.sum())
     inputs, target = _joined(
-        [w.sample(n, random) for w, n in zip(series, draws, strict=True)], order
+        [w.sample(n, random) for w, n in zip(series, draws.tolist(), strict=True)], order
     )
     weight = np.repeat([w.weight.astype("float32") for w in series], draws, axis=0)[order]
     weight[np.isnan(target)] = 0
