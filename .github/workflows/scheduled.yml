@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stage: [seeds, colab_claims, newest, recordings]
+        stage: [live, colab, seeds, colab_claims, newest, recordings]
     runs-on: ubuntu-24.04
     timeout-minutes: 180
     steps:
