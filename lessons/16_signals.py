@@ -989,7 +989,10 @@ def fit_classifier(X, label, seed):
 
 # %%
 def fit_all(X, label):
-    logistic = GridSearchCV(LogisticRegression(max_iter=1000), {"C": [0.1, 1, 10, 100]})
+    penalties = {"alpha": [10, 1, 0.1, 0.01]}
+    if "alpha" not in LogisticRegression().get_params():  # Colab's scikit-learn takes C = 1 / alpha
+        penalties = {"C": [0.1, 1, 10, 100]}
+    logistic = GridSearchCV(LogisticRegression(max_iter=1000), penalties)
     return {
         "nearest neighbour": [KNeighborsClassifier(1).fit(X, label).predict],
         "nearest by DTW": [fit_dtw(X, label)],

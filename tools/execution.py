@@ -8,7 +8,7 @@ from collections.abc import Callable
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
-STATIC = {"NNTS_STATIC": "1", "TQDM_DISABLE": "1"}
+STATIC = {"NNTS_STATIC": "1", "TQDM_DISABLE": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 LIVE = {"NNTS_STATIC": "0"}
 
 
