@@ -771,7 +771,7 @@ def exercise_3(group_weights):
 #
 # - **Task:** at each midnight of November and December, forecast the next 24 hours.
 # - **Chronos-2** reads the last four weeks, with and without the covariates. Nothing is trained.
-# - **Boosted trees** are trained on January to October.
+# - **Boosted trees** are trained on January to October. We average three seeds, since one can be lucky.
 # - Both are told tomorrow's observed temperature, so these are ex post forecasts.
 
 # %% [markdown]
@@ -808,9 +808,11 @@ features = pd.DataFrame(np.column_stack(parts), times)
 # %%
 train, test, half = slice("2014-01-04", "2014-10"), slice("2014-11", None), demand.shift(24) / 2
 settings = {"max_iter": 400, "learning_rate": 0.03, "min_samples_leaf": 30, "max_bins": 63}
-trees = HistGradientBoostingRegressor(max_features=0.1, random_state=0, **settings)
-trees.fit(features[train], (demand - half)[train])
-by_trees = half[test] + trees.predict(features[test])
+by_seed = []
+for seed in nnts.progress(range(3), "trees"):
+    trees = HistGradientBoostingRegressor(max_features=0.1, random_state=seed, **settings)
+    by_seed.append(trees.fit(features[train], (demand - half)[train]).predict(features[test]))
+by_trees = half[test] + np.mean(by_seed, axis=0)
 
 # %% [markdown]
 # `nnts.Chronos` goes into a backtest like any other forecaster. This is the slow cell of the lesson.
@@ -846,7 +848,7 @@ result.round(3)
 
 # %% [markdown]
 # Four weeks of context and two plain columns do about as well as ten months of training on over a hundred features.
-# The difference is about the size of its standard error, so we cannot tell which is better. The ablation shows how much
+# The difference is small beside its standard error, so we cannot tell which is better. The ablation shows how much
 # is due to group attention: without the covariates, Chronos-2 is clearly behind.
 #
 # Its intervals are too narrow here. Pretraining does not guarantee calibration, so measure the coverage, and
@@ -854,7 +856,7 @@ result.round(3)
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # Compare the two rows of Chronos-2: the gap is what group attention gains from the covariates. Ask
-# why we say "ties" when the trees' MAE is lower: the difference is within about one standard error.
+# why we say "ties" when one MAE is lower: the difference is within about one standard error.
 # Do not pass over the first line, since the intervals are too narrow.
 
 # %% tags=["claim"]

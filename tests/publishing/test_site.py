@@ -52,6 +52,8 @@ QUERIES = {
 FAULTS = """async () => {
   document.querySelectorAll("article details").forEach((folded) => (folded.open = true));
   await document.fonts.ready;
+  await new Promise(requestAnimationFrame); // at a new width, the side bars slide into place
+  await Promise.allSettled(document.getAnimations().map((motion) => motion.finished));
   for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
   const article = document.querySelector("article, .bd-search-container");
   const prose = article.cloneNode(true);
