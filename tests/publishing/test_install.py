@@ -41,9 +41,10 @@ def test_lab_opens_and_a_lesson_runs(origin, wheel, programs, lab, tmp_path):
     with lab(programs / "nnts", mine) as url:
         assert b"JupyterLab" in direct.open(f"{url}/lab?token=test").read()
         assert json.load(direct.open(f"{url}/api/contents/{LESSON}?token=test"))["content"]["cells"]
-    for page in ("final-project.md", "glossary.md", "troubleshooting.md"):
-        links = re.findall(r"\]\(([^#:)]+)[#)]", (mine / page).read_text(encoding="utf-8"))
-        assert links and all((mine / link).is_file() for link in links)
+    pages = [mine / page for page in ("final-project.md", "glossary.md", "troubleshooting.md")]
+    text = "".join(page.read_text(encoding="utf-8") for page in pages)
+    links = re.findall(r"\]\(([^#:)]+)[#)]", text)
+    assert LESSON in links and all((mine / link).is_file() for link in links)
     original = (mine / LESSON).read_bytes()
     notebook = run_notebook(nbformat.read(mine / LESSON, as_version=4), python, mine)
     assert slider_errors(notebook) == []
