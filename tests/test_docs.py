@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from urllib.parse import unquote
 
 import pytest
 
@@ -46,8 +45,8 @@ def anchors(path):
 def broken_links(markdown, path):
     text = re.sub(r"`[^`]*`|\$[^$]*\$", "", without_code_blocks(markdown))
     broken = []
-    for link in re.findall(r"\]\((?!\w+:)([^)]+)\)", text):
-        file, _, anchor = unquote(link).partition("#")
+    for link in re.findall(r"\]\((?!\w+:)((?:\([^()]*\)|[^()])+)\)", text):
+        file, _, anchor = link.partition("#")  # JupyterLab does not decode %28
         target = (path.parent / file).resolve() if file else path
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(link)

@@ -112,7 +112,7 @@ def archive(text: str | None = None) -> bytes:
 def with_absolute_links(text: str) -> str:
     """Colab has no folder of notebooks, so a link to another lesson must be a full address."""
     return re.sub(
-        r"\]\((\d\d_\w+\.ipynb)(#[^)]*)?\)",
+        r"\]\((\d\d_\w+\.ipynb)(#(?:\([^()]*\)|[^()])*)?\)",
         lambda link: f"]({address.colab_url(link[1])})" if address.repository() else link[0],
         text,
     )

@@ -12,7 +12,7 @@ from tools.lesson import Lesson, heading, role
 
 BRIDGE_ID = "bridge"
 _BRIDGE = "%%capture\n# @title Run this cell. It has the code of sections that are left out."
-_TARGET = r"\]\((?:[^()\s]*/)?(?P<name>\d\d_\w+)\.ipynb(?:#[^)]*)?\)"
+_TARGET = r"\]\((?:[^()\s]*/)?(?P<name>\d\d_\w+)\.ipynb(?:#(?:\([^()]*\)|[^()])*)?\)"
 _LINK = re.compile(rf"\[(?P<text>[^\[\]]*){_TARGET}")
 _ROW_OF_A_LESSON = re.compile(rf"(?m)^\|.*\[\d\d [^\]]+{_TARGET}.*\n")
 

@@ -61,7 +61,7 @@ def short_name(name: str) -> str:
 def with_local_links(text: str, names: Collection[str]) -> str:
     """A page for a folder that holds just the files `names`. Links to others become plain text."""
     return re.sub(
-        r"\[([^\[\]]*)\]\((?:[\w.]+/)*([\w.-]+)(#[^)]*)?\)",
+        r"\[([^\[\]]*)\]\((?:[\w.]+/)*([\w.-]+)(#(?:\([^()]*\)|[^()])*)?\)",
         lambda link: f"[{link[1]}]({link[2]}{link[3] or ''})" if link[2] in names else link[1],
         text,
     )
