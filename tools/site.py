@@ -8,7 +8,7 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from tools import decks, pack, settings
+from tools import assets, decks, pack, settings
 from tools.excerpts import lost_links
 from tools.lesson import ROOT
 from tools.website.sources import documents, write_sources
@@ -31,6 +31,8 @@ def write_pages(course: settings.Course, folder: Path) -> list[str]:
             raise SystemExit(f"Sphinx failed:\n{sphinx.stderr}")
         unused = shutil.ignore_patterns("_sources", "*.map", ".buildinfo")
         shutil.copytree(pages, folder, ignore=unused, dirs_exist_ok=True)
+        # The extension's own script is older than our KaTeX styles, and uses other class names.
+        shutil.copy(assets.library("katex/dist/katex.min.js"), folder / "_static")
         warnings = Path(temporary, "warnings").read_text(encoding="utf-8")
         return warnings.replace(f"{source}/", "").splitlines()
 

@@ -1,5 +1,6 @@
 import functools
 import html
+import json
 import re
 import zipfile
 from urllib.parse import unquote
@@ -9,7 +10,7 @@ from bs4 import BeautifulSoup
 
 from nnts_course.classroom.workspace import PAGES
 from tests.leaks import found_in, parts, readable, squeezed
-from tools import address, decks, editions, pack
+from tools import address, assets, decks, editions, pack
 from tools.browser import visit
 from tools.lesson import ROOT, lessons, role
 from tools.settings import Course
@@ -124,6 +125,13 @@ def test_every_page_works_offline_is_typeset_and_fits_a_desktop_and_a_phone(site
             found += [f"{path.name} {fault}" for fault in faults]
             faults.clear()
     assert found == []
+
+
+def test_formulas_are_set_by_the_katex_whose_styles_the_site_has(site, browser):
+    styles = json.loads(assets.library("katex/package.json").read_bytes())
+    with visit(browser, site / "notation.html") as (page, _):
+        assert page.evaluate("katex.version") == styles["version"]
+        assert page.locator("article .katex-base").count() > 10
 
 
 def test_the_home_page_shows_the_way_in(site, chosen):
