@@ -13,6 +13,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from nnts_course.classroom.workspace import ANCHOR
 from nnts_course.resources import ARCHIVE, uploads
 from tools import address
 from tools.lesson import ROOT
@@ -112,7 +113,7 @@ def archive(text: str | None = None) -> bytes:
 def with_absolute_links(text: str) -> str:
     """Colab has no folder of notebooks, so a link to another lesson must be a full address."""
     return re.sub(
-        r"\]\((\d\d_\w+\.ipynb)(#(?:\([^()]*\)|[^()])*)?\)",
+        rf"\]\((\d\d_\w+\.ipynb)({ANCHOR})?\)",
         lambda link: f"]({address.colab_url(link[1])})" if address.repository() else link[0],
         text,
     )

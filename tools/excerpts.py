@@ -8,11 +8,12 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from nnts_course.classroom.workspace import ANCHOR
 from tools.lesson import Lesson, heading, role
 
 BRIDGE_ID = "bridge"
 _BRIDGE = "%%capture\n# @title Run this cell. It has the code of sections that are left out."
-_TARGET = r"\]\((?:[^()\s]*/)?(?P<name>\d\d_\w+)\.ipynb(?:#(?:\([^()]*\)|[^()])*)?\)"
+_TARGET = rf"\]\((?:[^()\s]*/)?(?P<name>\d\d_\w+)\.ipynb(?:{ANCHOR})?\)"
 _LINK = re.compile(rf"\[(?P<text>[^\[\]]*){_TARGET}")
 _ROW_OF_A_LESSON = re.compile(rf"(?m)^\|.*\[\d\d [^\]]+{_TARGET}.*\n")
 

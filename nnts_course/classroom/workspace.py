@@ -10,6 +10,8 @@ from pathlib import Path
 from nnts_course.resources import bundled
 
 PAGES = ("final-project.md", "glossary.md", "notation.md", "troubleshooting.md")
+# The end of a Markdown link to a heading, which may hold brackets: "(optional)".
+ANCHOR = r"#(?:\([^()]*\)|[^()])*"
 # One line per file ever handed out: its SHA-256 and its name.
 _RECORD = ".handed-out"
 
@@ -61,7 +63,7 @@ def short_name(name: str) -> str:
 def with_local_links(text: str, names: Collection[str]) -> str:
     """A page for a folder that holds just the files `names`. Links to others become plain text."""
     return re.sub(
-        r"\[([^\[\]]*)\]\((?:[\w.]+/)*([\w.-]+)(#(?:\([^()]*\)|[^()])*)?\)",
+        rf"\[([^\[\]]*)\]\((?:[\w.]+/)*([\w.-]+)({ANCHOR})?\)",
         lambda link: f"[{link[1]}]({link[2]}{link[3] or ''})" if link[2] in names else link[1],
         text,
     )
